@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(x3d2_nvtx VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "NVTX ranges cheap enough to leave in production")
+
+option(X3D2_NVTX "Compile the annotations in" ON)
+option(X3D2_NVTX_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(X3D2_NVTX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(X3D2_NVTX_BUILD_TOOLS "Build x3d2-prof" ${PROJECT_IS_TOP_LEVEL})
+option(X3D2_NVTX_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+if(X3D2_NVTX_BUILD_TESTS OR X3D2_NVTX_BUILD_EXAMPLES OR X3D2_NVTX_BUILD_TOOLS)
+  include(cmake/development.cmake)
+endif()
+
+set(x3d2_nvtx_INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include")
+set(x3d2_nvtx_BINDINGS_DIR "${PROJECT_SOURCE_DIR}/bindings")
+include(cmake/package/targets.cmake)
+
+foreach(part IN ITEMS tools/prof examples)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt")
+    if(part STREQUAL "examples" AND X3D2_NVTX_BUILD_EXAMPLES)
+      add_subdirectory(examples)
+    elseif(part STREQUAL "tools/prof" AND X3D2_NVTX_BUILD_TOOLS)
+      add_subdirectory(tools/prof)
+    endif()
+  endif()
+endforeach()
+if(X3D2_NVTX_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+find_program(X3D2_NVTX_PYTEST NAMES pytest pytest-3 REQUIRED)
+include(GoogleTest)
+
+# Adds one pytest file as one CTest test. conftest.py exits with 77 if any of its cases skipped.
+function(x3d2_nvtx_add_pytest file)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;ENVIRONMENT")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "${folder}.\\1" name "${file}")
+  add_test(NAME ${name} COMMAND "${X3D2_NVTX_PYTEST}" -q -rs -p no:cacheprovider
+                                "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  list(APPEND arg_ENVIRONMENT "X3D2_NVTX_BUILD_DIR=${PROJECT_BINARY_DIR}" PYTHONDONTWRITEBYTECODE=1)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                       LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
+endfunction()
+
+foreach(part IN ITEMS unit profilers package benchmarks)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt" AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+if(TARGET jacobi AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt")
+  add_subdirectory(examples)
+endif()
+if(TARGET x3d2-prof AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/prof/CMakeLists.txt")
+  add_subdirectory(prof)
+endif()
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt")
+  add_subdirectory(gpu)
+endif()

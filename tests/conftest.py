@@ -1,0 +1,18 @@
+"""Keeps the caller's settings out of the tests, and lets CTest see a skip."""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+CTEST_SKIP_CODE = 77
+
+for variable in ("X3D2_NVTX", "X3D2_NVTX_FILTER", "X3D2_NVTX_CAPTURE", "NVTX_INJECTION64_PATH"):
+    os.environ.pop(variable, None)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if exitstatus == 0 and reporter.stats.get("skipped"):
+        session.exitstatus = CTEST_SKIP_CODE
