@@ -1,0 +1,154 @@
+// The back end over NVTX: switch, name, filter and capture window, then the call. What NVTX
+// returns decides nothing, as Nsight Systems returns -1 from every push and pop.
+#pragma once
+
+#include <x3d2/nvtx/detail/capture.hpp>
+#include <x3d2/nvtx/detail/domains.hpp>
+#include <x3d2/nvtx/detail/gate.hpp>
+#include <x3d2/nvtx/detail/names.hpp>
+#include <x3d2/nvtx/detail/nvtx_counter.hpp>
+#include <x3d2/nvtx/detail/stack.hpp>
+#include <x3d2/nvtx/detail/style.hpp>
+#include <x3d2/nvtx/label.hpp>
+
+#include <cstdint>
+#include <cstring>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+enum class event_kind : std::uint8_t { push, start, mark };
+
+static_assert(int{NVTX_PAYLOAD_TYPE_UNSIGNED_INT64} == int(payload_type::unsigned_integer) &&
+              int{NVTX_PAYLOAD_TYPE_INT64} == int(payload_type::signed_integer) &&
+              int{NVTX_PAYLOAD_TYPE_DOUBLE} == int(payload_type::real));
+
+/// Returns the id of a start/end range.
+inline std::uint64_t send(visit const& call, event_kind kind, resolved_name const& name,
+                          style const& look) noexcept {
+  record const& entry = name.entry();
+  if (!entry.passes) return 0;
+  nvtxEventAttributes_t event = event_named(name.c_string(), entry.handle);
+  event.colorType = NVTX_COLOR_ARGB;
+  event.color = look.argb != 0 ? look.argb : entry.argb;
+  event.category = look.category_id;
+  event.payloadType = static_cast<std::int32_t>(look.type);
+  std::memcpy(&event.payload, &look.number, sizeof look.number);
+
+  auto* const domain_handle = handle_of(call, entry.domain);
+  if (kind == event_kind::start) return nvtxDomainRangeStartEx(domain_handle, &event);
+  if (kind == event_kind::push) {
+    nvtxDomainRangePushEx(domain_handle, &event);
+  } else {
+    nvtxDomainMarkEx(domain_handle, &event);
+  }
+  return 0;
+}
+
+X3D2_NVTX_DETAIL_COLD async_handle begin_capture_entry(visit const& call, event_kind kind,
+                                                       resolved_name const& name,
+                                                       style const& look) noexcept {
+  hold const guard{call};
+  bool const is_last = count_capture_entry();
+  return {send(call, kind, name, look), name.entry().domain, name.entry().passes, is_last};
+}
+
+X3D2_NVTX_DETAIL_OUTLINE async_handle begin_event(visit const& call, event_kind kind, record* in,
+                                                  label const& given, style const& look) noexcept {
+  resolved_name const name{call, in, given};
+  if (name.entry().is_capture_target && kind != event_kind::mark &&
+      !process().capture.done_counting) {
+    return begin_capture_entry(call, kind, name, look);
+  }
+  return {send(call, kind, name, look), in, name.entry().passes, false};
+}
+
+X3D2_NVTX_DETAIL_OUTLINE token begin_scoped(record* in, label const& name,
+                                            style const& look) noexcept {
+  if (!is_active()) return token::none;
+  visit const call;
+  range_stack stack{call.thread};
+  if (call.nested || !stack.reserve()) return token::none;
+  async_handle const begun = begin_event(call, event_kind::push, in, name, look);
+  if (!begun.sent && !begun.closes_capture) return token::none;
+  // The thread's number is part of it, so that an end on another thread finds nothing.
+  token const id{(std::uint64_t{call.thread.number} << 40U) + ++call.thread.ranges_begun};
+  stack.add({id, in, begun.sent, begun.closes_capture, false});
+  return id;
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void end_scoped(token id) noexcept {
+  visit const call;
+  if (call.nested) return;
+  if (!range_stack{call.thread}.end_latest([&](frame const& open) { return open.id == id; })) {
+    warn_once(warning::wrong_thread, {"a scoped_range ended on another thread than it began on, "
+                                      "and stays open; use async_range for that"});
+  }
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void begin_manual(record* in, label const& name,
+                                           style const& look) noexcept {
+  bool const sending = is_active();
+  visit const call;
+  if (call.nested) return;
+  range_stack stack{call.thread};
+  if (!sending && call.thread.depth == 0) {
+    ++call.thread.pushes_below_stack;
+  } else if (call.thread.pushes_past_limit > 0 || !stack.reserve()) {
+    ++call.thread.pushes_past_limit;
+  } else {
+    auto const begun =
+        sending ? begin_event(call, event_kind::push, in, name, look) : async_handle{};
+    stack.add({token::none, in, begun.sent, begun.closes_capture, false});
+  }
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void end_manual(record* in) noexcept {
+  bool const listening = is_active() || this_module.has_tool;
+  visit const call;
+  if (call.nested) return;
+  auto const is_manual = [&](frame const& open) {
+    return open.id == token::none && open.domain == in;
+  };
+  if (call.thread.pushes_past_limit > 0) {
+    --call.thread.pushes_past_limit;
+  } else if (range_stack{call.thread}.end_latest(is_manual)) {
+    return;
+  } else if (call.thread.pushes_below_stack > 0) {
+    --call.thread.pushes_below_stack;
+  } else if (listening) {
+    warn_once(warning::surplus_pop,
+              {"dropped a pop in ", in != nullptr ? "domain " : "the default domain", text_of(in),
+               ": this thread has no open push there (further ones are not reported)"});
+  }
+}
+
+X3D2_NVTX_DETAIL_OUTLINE async_handle begin_async(record* in, label const& name,
+                                                  style const& look) noexcept {
+  if (!is_active()) return {};
+  visit const call;
+  return call.nested ? async_handle{} : begin_event(call, event_kind::start, in, name, look);
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void end_async(async_handle range) noexcept {
+  visit const call;
+  if (range.sent) send_end(known_handle_of(range.domain), range.id);
+  if (range.closes_capture) close_capture();
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void send_mark(record* in, label const& name, style const& look) noexcept {
+  if (!is_active()) return;
+  visit const call;
+  if (!call.nested) begin_event(call, event_kind::mark, in, name, look);
+}
+
+X3D2_NVTX_DETAIL_OUTLINE void send_counter(record* in, label const& given, double value) noexcept {
+  if (!is_active()) return;
+  visit const call;
+  if (call.nested) return;
+  resolved_name const name{call, in, given};
+  if (name.entry().passes && !(name.in_table() && sample_counter(call, name.entry(), value))) {
+    send(call, event_kind::mark, name, style_of(payload{value}));
+  }
+}
+
+X3D2_NVTX_DETAIL_END_HIDDEN

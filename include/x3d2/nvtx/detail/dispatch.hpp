@@ -1,0 +1,69 @@
+// From a call site to the back end. A call site holds one test of the gate and one cold call, whose
+// arguments go by value: a local whose address escaped would cost a stack guard even when idle.
+#pragma once
+
+#include <x3d2/nvtx/detail/backend.hpp>
+#include <x3d2/nvtx/detail/style.hpp>
+#include <x3d2/nvtx/domain.hpp>
+#include <x3d2/nvtx/label.hpp>
+
+#include <string_view>
+#include <type_traits>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+template <class Tag, class = void>
+struct has_name : std::false_type {};
+template <class Tag>
+struct has_name<Tag, decltype(static_cast<void>(std::string_view{Tag::name}))> : std::true_type {};
+
+template <class Tag, class = void>
+struct tag_enabled : std::true_type {};
+template <class Tag>
+struct tag_enabled<Tag, std::enable_if_t<!Tag::enabled>> : std::false_type {};
+
+template <class Tag>
+struct compiled_in : std::bool_constant<X3D2_NVTX_DETAIL_ON != 0 && tag_enabled<Tag>::value &&
+                                        has_name<Tag>::value> {
+  static_assert(has_name<Tag>::value, "a domain tag needs `static constexpr char const* name`");
+};
+
+/// Stands for a tag in a call, where a run-time `domain` could stand too.
+template <class Tag>
+struct tagged {};
+
+template <class Tag>
+X3D2_NVTX_DETAIL_INLINE record* record_of(tagged<Tag>) noexcept {
+  if constexpr (std::is_same_v<Tag, default_domain> || !compiled_in<Tag>::value) {
+    return nullptr;
+  } else {
+    return find_tag_domain<Tag>();
+  }
+}
+
+/// False where an annotation surely goes nowhere: one load and one branch.
+template <class Tag>
+X3D2_NVTX_DETAIL_INLINE bool may_annotate() noexcept {
+  if constexpr (compiled_in<Tag>::value) return may_be_active();
+  return false;
+}
+
+/// The same for `push` and `pop`, which must pair up even while they are not sent.
+template <class Tag>
+X3D2_NVTX_DETAIL_INLINE bool may_push() noexcept {
+  if constexpr (compiled_in<Tag>::value) return must_count_pushes();
+  return false;
+}
+
+/// True only where a tool is listening, so that a macro may run its arguments.
+template <class Tag>
+X3D2_NVTX_DETAIL_INLINE bool active() noexcept {
+  return X3D2_NVTX_DETAIL_UNLIKELY(may_annotate<Tag>()) && confirm_active();
+}
+
+template <auto Operation, class Where, class... Attributes>
+X3D2_NVTX_DETAIL_COLD auto dispatch(Where where, label name, Attributes... attributes) noexcept {
+  return Operation(record_of(where), name, style_of(attributes...));
+}
+
+X3D2_NVTX_DETAIL_END_HIDDEN

@@ -1,0 +1,26 @@
+// What public objects hold. The same whether the library is compiled in or out.
+#pragma once
+
+#include <x3d2/nvtx/detail/config.hpp>
+
+#include <cstdint>
+
+X3D2_NVTX_DETAIL_BEGIN_PUBLIC
+namespace detail {
+
+/// An entry of the name table or of the domain table. As a domain, null is the default one.
+struct record;
+
+/// Identifies an open scoped range.
+enum class token : std::uint64_t { none };
+
+/// An open start/end range. NVTX's id may be anything, zero too, so it cannot say whether it is.
+struct async_handle {
+  std::uint64_t id = 0;
+  record* domain = nullptr;
+  bool sent = false;
+  bool closes_capture = false;
+};
+
+}  // namespace detail
+X3D2_NVTX_DETAIL_END_PUBLIC

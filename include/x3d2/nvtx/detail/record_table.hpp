@@ -1,0 +1,103 @@
+// Text, looked up by content with no lock. A table never moves or removes a record.
+#pragma once
+
+#include <x3d2/nvtx/detail/state.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <string_view>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+/// The same in every run and on every rank, since colours come from it.
+inline std::uint64_t hash_of(std::string_view text) noexcept {
+  auto const mix = [](std::uint64_t value) {
+    value *= 0x9e3779b97f4a7c15U;
+    return value ^ (value >> 32U);
+  };
+  std::uint64_t hash = text.size();
+  std::uint64_t word = 0;
+  for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    hash = mix(hash ^ word);
+  }
+  word = 0;
+  for (char const letter : text) word = word << 8U | static_cast<unsigned char>(letter);
+  return mix(mix(hash) ^ word);
+}
+
+inline char const* c_string_of(record const& entry) noexcept {
+  return reinterpret_cast<char const*>(&entry + 1);
+}
+
+inline std::string_view text_of(record const* entry) noexcept {
+  return entry != nullptr ? std::string_view{c_string_of(*entry), entry->size} : "";
+}
+
+struct record_key {
+  record_key(record* in, std::string_view name) noexcept
+      : domain{in}, text{name}, hash{hash_of(name) + (in != nullptr ? in->hash : 0)} {}
+
+  record* domain;
+  std::string_view text;
+  std::uint64_t hash;
+};
+
+/// A table's limits. It has twice `count` slots, a power of two, so probes stay short and end.
+struct table_limits {
+  std::size_t count;
+  std::size_t bytes;
+
+  [[nodiscard]] constexpr std::size_t slot(std::uint64_t probe) const noexcept {
+    return static_cast<std::size_t>(probe) & (2 * count - 1);
+  }
+};
+
+inline record* find(record_table const& table, table_limits limits,
+                    record_key const& key) noexcept {
+  auto const* const slots = table.slots.load(std::memory_order_acquire);
+  if (slots == nullptr) return nullptr;
+  for (std::uint64_t probe = key.hash;; ++probe) {
+    record* const entry = slots[limits.slot(probe)].load(std::memory_order_acquire);
+    if (entry == nullptr) return nullptr;
+    if (entry->hash == key.hash && entry->domain == key.domain && text_of(entry) == key.text) {
+      return entry;
+    }
+  }
+}
+
+inline bool has_room(record_table const& table, table_limits limits, std::size_t size) noexcept {
+  return table.count < limits.count && table.bytes + size <= limits.bytes;
+}
+
+/// A record that no other thread sees until `publish`, or null if there is no room or no memory.
+/// The caller holds the process's lock.
+inline record* prepare(record_table& table, table_limits limits, record_key const& key) noexcept {
+  if (!has_room(table, limits, key.text.size())) return nullptr;
+  if (table.slots == nullptr) {
+    table.slots = static_cast<std::atomic<record*>*>(
+        std::calloc(2 * limits.count, sizeof(std::atomic<record*>)));
+  }
+  if (table.slots == nullptr) return nullptr;
+  void* const memory = std::calloc(1, sizeof(record) + key.text.size() + 1);
+  if (memory == nullptr) return nullptr;
+  if (!key.text.empty()) {
+    std::memcpy(static_cast<char*>(memory) + sizeof(record), key.text.data(), key.text.size());
+  }
+  ++table.count;
+  table.bytes += key.text.size();
+  return new (memory) record{key.hash, key.domain, key.text.size(), 0, false, false, {}, {}, {}, 0};
+}
+
+inline void publish(record_table& table, table_limits limits, record& entry) noexcept {
+  std::atomic<record*>* const slots = table.slots;
+  std::uint64_t probe = entry.hash;
+  while (slots[limits.slot(probe)] != nullptr) ++probe;
+  slots[limits.slot(probe)] = &entry;
+}
+
+X3D2_NVTX_DETAIL_END_HIDDEN

@@ -1,0 +1,95 @@
+// A thread's open push/pop ranges, of all domains, in the order in which they began. NVTX's pop
+// names no range; this is what makes each one close the range that was meant.
+#pragma once
+
+#include <x3d2/nvtx/detail/capture.hpp>
+#include <x3d2/nvtx/detail/domains.hpp>
+#include <x3d2/nvtx/detail/nvtx_table.hpp>
+#include <x3d2/nvtx/detail/state.hpp>
+#include <x3d2/nvtx/detail/warn.hpp>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+class range_stack {
+ public:
+  explicit range_stack(thread_state& thread) noexcept : thread_{thread} {}
+
+  /// Makes room for one more frame, or says that there is none.
+  [[nodiscard]] bool reserve() noexcept { return thread_.depth < capacity() || grow(); }
+
+  void add(frame const& begun) noexcept { frames()[thread_.depth++] = begun; }
+
+  /// Ends the latest open frame that `chosen` accepts. False if there is none.
+  template <class Chosen>
+  bool end_latest(Chosen chosen) noexcept {
+    for (std::uint32_t index = thread_.depth; index-- > 0;) {
+      if (!frames()[index].ended && chosen(frames()[index])) {
+        if (index + 1 == thread_.depth && thread_.ended_frames == 0) {
+          close(index);
+        } else {
+          end_out_of_order(index);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  [[nodiscard]] frame* frames() const noexcept {
+    return thread_.spill != nullptr ? thread_.spill : thread_.inline_frames;
+  }
+  [[nodiscard]] std::uint32_t capacity() const noexcept {
+    return thread_.spill != nullptr ? thread_.spill_capacity : thread_state::inline_capacity;
+  }
+
+  X3D2_NVTX_DETAIL_COLD bool grow() noexcept {
+    constexpr std::uint32_t deepest = 65536;
+    std::uint32_t const larger = 2 * capacity();
+    void* const memory = larger <= deepest ? std::malloc(larger * sizeof(frame)) : nullptr;
+    if (memory == nullptr) {
+      warn_once(warning::too_deep, {"a thread has 65,536 open ranges, or no memory for more, so "
+                                    "deeper ones are dropped; is a pop missing?"});
+      return false;
+    }
+    std::memcpy(memory, frames(), thread_.depth * sizeof(frame));
+    std::free(thread_.spill);
+    thread_.spill = static_cast<frame*>(memory);
+    thread_.spill_capacity = larger;
+    return true;
+  }
+
+  void close(std::uint32_t index) noexcept {
+    frame const closed = frames()[index];
+    for (--thread_.depth; index < thread_.depth; ++index) frames()[index] = frames()[index + 1];
+    if (thread_.depth == 0 && thread_.spill != nullptr) {  // no destructor frees it at thread exit
+      std::free(thread_.spill);
+      thread_.spill = nullptr;
+    }
+    if (closed.sent) send_pop(known_handle_of(closed.domain));
+    if (closed.closes_capture) close_capture();
+  }
+
+  /// Marks the frame, then closes its domain's ended frames, from the inside out.
+  X3D2_NVTX_DETAIL_OUTLINE void end_out_of_order(std::uint32_t ending) noexcept {
+    if (!frames()[ending].sent) return close(ending);
+    record const* const in = frames()[ending].domain;
+    frames()[ending].ended = true;
+    ++thread_.ended_frames;
+    for (std::uint32_t index = thread_.depth; index-- > 0 && thread_.ended_frames > 0;) {
+      frame const& candidate = frames()[index];
+      if (!candidate.sent || candidate.domain != in) continue;
+      if (!candidate.ended) return;
+      --thread_.ended_frames;
+      close(index);
+    }
+  }
+
+  thread_state& thread_;
+};
+
+X3D2_NVTX_DETAIL_END_HIDDEN

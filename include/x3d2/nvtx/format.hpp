@@ -1,0 +1,49 @@
+// Formatted names, through fmt. They are sent as plain text, so they cannot start an Nsight Systems
+// capture by themselves; X3D2_NVTX_CAPTURE can use them.
+#pragma once
+
+#include <x3d2/nvtx/macros.hpp>
+
+#include <fmt/format.h>
+
+#include <string_view>
+#include <type_traits>
+
+/// The format is a literal, checked at compile time.
+#define X3D2_NVTX_RANGE_FMT(...) X3D2_NVTX_RANGE_FMT_IN(::x3d2::nvtx::default_domain, __VA_ARGS__)
+#define X3D2_NVTX_RANGE_FMT_IN(Tag, ...)                              \
+  X3D2_NVTX_RANGE_IN(Tag, ::x3d2::nvtx::detail::begin_formatted<Tag>( \
+                              FMT_STRING(X3D2_NVTX_DETAIL_FIRST(__VA_ARGS__, 0)), __VA_ARGS__))
+#define X3D2_NVTX_DETAIL_FIRST(first, ...) first
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+// A loop counter passed by reference would have to live in memory, even when idle.
+template <class Value>
+using format_parameter = std::conditional_t<std::is_scalar_v<Value>, Value, Value const&>;
+
+template <class Tag, class... Values>
+X3D2_NVTX_DETAIL_COLD token format_and_begin(label format,
+                                             format_parameter<Values>... values) noexcept {
+  fmt::memory_buffer buffer;
+  std::string_view text = format.text();  // stands in if a formatter throws
+#if defined(__cpp_exceptions)
+  try {
+#endif
+    fmt::vformat_to(fmt::appender{buffer}, text, fmt::make_format_args(values...));
+    text = {buffer.data(), buffer.size()};
+#if defined(__cpp_exceptions)
+  } catch (...) {
+  }
+#endif
+  label const name = label{text, format.file(), format.line()}.unregistered();
+  return begin_scoped(record_of(tagged<Tag>{}), name, style{});
+}
+
+template <class Tag, class... Values>
+X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
+                                              label format, Values const&... values) noexcept {
+  return format_and_begin<Tag, Values...>(format, values...);
+}
+
+X3D2_NVTX_DETAIL_END_HIDDEN

@@ -1,0 +1,43 @@
+// Ranges that begin in one function and end in another. Prefer `scoped_range` where it fits.
+#pragma once
+
+#include <x3d2/nvtx/detail/dispatch.hpp>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+template <class Where>
+X3D2_NVTX_DETAIL_COLD void dispatch_pop(Where where) noexcept {
+  end_manual(record_of(where));
+}
+
+X3D2_NVTX_DETAIL_END_HIDDEN
+X3D2_NVTX_DETAIL_BEGIN_PUBLIC
+
+template <class Tag = default_domain, class... Attributes>
+X3D2_NVTX_DETAIL_INLINE void push(label name, Attributes... attributes) noexcept {
+  if (X3D2_NVTX_DETAIL_UNLIKELY(detail::may_push<Tag>())) {
+    detail::dispatch<detail::begin_manual>(detail::tagged<Tag>{}, name, attributes...);
+  }
+}
+
+template <class... Attributes>
+X3D2_NVTX_DETAIL_INLINE void push(domain where, label name, Attributes... attributes) noexcept {
+  if (X3D2_NVTX_DETAIL_UNLIKELY(detail::may_push<default_domain>())) {
+    detail::dispatch<detail::begin_manual>(where, name, attributes...);
+  }
+}
+
+/// Closes the latest `push` of this thread and domain, never a scoped range. A surplus pop is
+/// dropped, and reported once if a tool is attached.
+template <class Tag = default_domain>
+X3D2_NVTX_DETAIL_INLINE void pop() noexcept {
+  if (X3D2_NVTX_DETAIL_UNLIKELY(detail::may_push<Tag>())) {
+    detail::dispatch_pop(detail::tagged<Tag>{});
+  }
+}
+
+X3D2_NVTX_DETAIL_INLINE void pop(domain where) noexcept {
+  if (X3D2_NVTX_DETAIL_UNLIKELY(detail::may_push<default_domain>())) detail::dispatch_pop(where);
+}
+
+X3D2_NVTX_DETAIL_END_PUBLIC

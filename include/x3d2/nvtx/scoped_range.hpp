@@ -1,0 +1,60 @@
+#pragma once
+
+#include <x3d2/nvtx/detail/dispatch.hpp>
+
+#include <type_traits>
+
+X3D2_NVTX_DETAIL_BEGIN_PUBLIC
+
+/// A range that ends with its scope. It belongs to its thread and cannot be moved: across threads
+/// or a coroutine's suspension, use `async_range`.
+template <class Tag>
+class scoped_range_in {
+ public:
+  template <class... Attributes>
+  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE explicit scoped_range_in(label name,
+                                                                 Attributes... attributes) noexcept
+      : token_{begin(detail::tagged<Tag>{}, name, attributes...)} {}
+
+  template <class... Attributes>
+  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE scoped_range_in(domain where, label name,
+                                                        Attributes... attributes) noexcept
+      : token_{begin(where, name, attributes...)} {
+    static_assert(std::is_same_v<Tag, default_domain>, "give a domain tag or a domain, not both");
+  }
+
+  /// For the macros: takes over a range that has begun, or none.
+  X3D2_NVTX_DETAIL_INLINE explicit scoped_range_in(detail::token begun) noexcept : token_{begun} {}
+
+  scoped_range_in(scoped_range_in const&) = delete;
+  scoped_range_in& operator=(scoped_range_in const&) = delete;
+
+  X3D2_NVTX_DETAIL_INLINE ~scoped_range_in() { end(); }
+
+  /// Ends the range now; later calls do nothing. NVTX can close only the innermost range of a
+  /// domain, so while an inner one is open, the end waits for it.
+  X3D2_NVTX_DETAIL_INLINE void end() noexcept {
+    if constexpr (detail::compiled_in<Tag>::value) {
+      if (X3D2_NVTX_DETAIL_UNLIKELY(token_ != detail::token::none)) {
+        detail::end_scoped(token_);
+        token_ = detail::token::none;
+      }
+    }
+  }
+
+ private:
+  template <class Where, class... Attributes>
+  X3D2_NVTX_DETAIL_INLINE static detail::token begin(Where where, label name,
+                                                     Attributes... attributes) noexcept {
+    if (X3D2_NVTX_DETAIL_UNLIKELY(detail::may_annotate<Tag>())) {
+      return detail::dispatch<detail::begin_scoped>(where, name, attributes...);
+    }
+    return detail::token::none;
+  }
+
+  detail::token token_;
+};
+
+using scoped_range = scoped_range_in<default_domain>;
+
+X3D2_NVTX_DETAIL_END_PUBLIC

@@ -1,0 +1,37 @@
+// The run-time switch, and why ranges are or are not arriving.
+#pragma once
+
+#include <x3d2/nvtx/detail/backend.hpp>
+
+X3D2_NVTX_DETAIL_BEGIN_PUBLIC
+
+enum class state { compiled_out, disabled, no_tool, active };
+
+/// Compiled in and not switched off. Says nothing of a tool, and does not start NVTX.
+[[nodiscard]] X3D2_NVTX_DETAIL_INLINE bool enabled() noexcept { return detail::switched_on(); }
+
+/// Overrides the variable X3D2_NVTX for the whole process. Open ranges still close.
+X3D2_NVTX_DETAIL_INLINE void set_enabled(bool on) noexcept { detail::set_switch(on); }
+
+/// For the calling executable or shared library. Starts NVTX there, unless switched off.
+[[nodiscard]] X3D2_NVTX_DETAIL_INLINE state status() noexcept {
+  if constexpr (X3D2_NVTX_DETAIL_ON == 0) return state::compiled_out;
+  if (!enabled()) return state::disabled;
+  return detail::confirm_active() ? state::active : state::no_tool;
+}
+
+[[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr char const* to_string(state value) noexcept {
+  switch (value) {
+    case state::compiled_out:
+      return "compiled out";
+    case state::disabled:
+      return "disabled";
+    case state::no_tool:
+      return "no tool";
+    case state::active:
+      return "active";
+  }
+  return "unknown";
+}
+
+X3D2_NVTX_DETAIL_END_PUBLIC
