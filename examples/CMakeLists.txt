@@ -1,0 +1,17 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+add_library(examples_common INTERFACE)
+target_include_directories(examples_common INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(examples_common INTERFACE x3d2::nvtx CLI11::CLI11 fmt::fmt)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/quickstart/CMakeLists.txt")
+  add_subdirectory(quickstart)
+endif()
+add_subdirectory(jacobi)
+if(X3D2_NVTX_HAS_CUDA AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/matmul/CMakeLists.txt")
+  add_subdirectory(matmul)
+endif()
+if(X3D2_NVTX_HAS_FORTRAN AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/fortran/CMakeLists.txt")
+  add_subdirectory(fortran)
+endif()

@@ -1,0 +1,7 @@
+x3d2_nvtx_add_pytest(test_jacobi_cpu.py)
+x3d2_nvtx_add_pytest(test_jacobi_input.py)
+x3d2_nvtx_add_pytest(test_jacobi_image.py)
+x3d2_nvtx_add_pytest(test_jacobi_mpi.py LABELS mpi)
+if(X3D2_NVTX)
+  x3d2_nvtx_add_pytest(test_jacobi_nsys.py LABELS nsys)
+endif()
