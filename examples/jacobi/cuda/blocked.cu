@@ -21,7 +21,7 @@ constexpr int strip_width = warp_size * lane_cells;
 constexpr int useful_width = strip_width - 2 * stages;
 constexpr int strip_pairs = strip_width / 2;
 constexpr int ring_rows = 8;
-constexpr int unrolled_steps = 4;
+constexpr int unrolled_steps = 2;
 static_assert(stages % 2 == 0, "strips must start on a 16-byte boundary");
 
 struct lane_row {
@@ -148,7 +148,7 @@ cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double
   index_t const across = ceil_div(grid.nx, useful_width);
   index_t const wanted_down = ceil_div(8 * multiprocessors, across);
   index_t const height =
-      max(index_t{32}, min(ceil_div(grid.updated.count, wanted_down), index_t{256}));
+      max(index_t{32}, min(ceil_div(grid.updated.count, wanted_down), index_t{160}));
   auto const strips = static_cast<unsigned>(across * ceil_div(grid.updated.count, height));
   blocked_pass<<<strips, warp_size>>>(grid, current, next, residual, iterations,
                                       static_cast<unsigned>(across), static_cast<int>(height));

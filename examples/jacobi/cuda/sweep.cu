@@ -6,7 +6,7 @@
 namespace jacobi::cuda {
 
 constexpr int block_size = 128;
-constexpr int rows_per_thread = 4;
+constexpr int rows_per_thread = 8;
 
 // One iteration. A thread takes two columns, for 16-byte accesses, and a few rows, all loaded
 // before the first is used. Neighbours to the left and right come from cache. Border columns are
