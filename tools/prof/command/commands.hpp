@@ -1,0 +1,41 @@
+// The three commands. Each returns its exit status, or throws for one that is `error_status`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace x3d2::prof {
+
+inline constexpr int regression_status = 1;
+inline constexpr int error_status = 2;
+
+struct view_options {
+  bool flat = false;
+  bool all = false;
+  std::string csv;
+};
+
+struct run_options {
+  view_options view;
+  std::string output, trace, live_parent;
+  bool no_gpu = false;
+  std::vector<std::string> command;
+};
+
+struct report_options {
+  view_options view;
+  std::vector<std::string> profiles;
+};
+
+struct diff_options {
+  view_options view;
+  std::string old_profile, new_profile;
+  std::optional<double> fail_above_percent;
+};
+
+int run(run_options const& options);
+int report(report_options const& options);
+int diff(diff_options const& options);
+
+}  // namespace x3d2::prof

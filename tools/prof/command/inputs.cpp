@@ -1,0 +1,57 @@
+#include "command/inputs.hpp"
+
+#include <set>
+
+#include "command/live_directory.hpp"
+#include "command/live_reader.hpp"
+#include "command/profile_json.hpp"
+
+namespace x3d2::prof {
+
+std::vector<fs::path> resolve_inputs(std::vector<std::string> const& names) {
+  std::vector<fs::path> inputs;
+  std::set<fs::path> seen;
+  std::error_code unused;  // Loading reports what matters.
+  auto const add = [&](fs::path const& path) {
+    fs::path const identity = fs::canonical(path, unused);
+    if (seen.insert(identity.empty() ? path : identity).second) inputs.push_back(path);
+  };
+  for (fs::path const name : names) {
+    std::set<fs::path> inside;
+    if (fs::is_directory(name, unused) && !is_live_directory(name)) {
+      for (auto const& entry : fs::directory_iterator{name, unused}) {
+        if (is_live_directory(entry)) inside.insert(entry);
+      }
+    }
+    for (auto const& path : inside) add(path);
+    if (inside.empty()) add(is_live_directory(live_path_of(name)) ? live_path_of(name) : name);
+  }
+  return inputs;
+}
+
+profile load(fs::path const& path) {
+  std::error_code unused;
+  if (is_live_directory(path)) {
+    try {
+      return read_live(path);
+    } catch (std::exception const&) {
+      if (is_live_directory(path)) throw;
+    }
+  }
+  // A run that has just finished has put its profile in place of its live files.
+  bool const replaced = path.extension() == ".live" && !fs::exists(path, unused);
+  fs::path const file = replaced ? fs::path{path}.replace_extension() : path;
+
+  profile stored = read_profile(file);
+  if (stored.run.end.how == ending::way::running) {
+    throw std::runtime_error{"cannot read " + file.string() + ": its run has not finished, and " +
+                             live_path_of(file).string() + " is missing or on another machine"};
+  }
+  if (fs::is_symlink(live_path_of(file), unused)) {
+    stored.note(
+        "This is from an earlier run: a later one keeps its live files on another machine.");
+  }
+  return stored;
+}
+
+}  // namespace x3d2::prof

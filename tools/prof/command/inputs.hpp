@@ -1,0 +1,16 @@
+// From the names on a command line to profiles.
+#pragma once
+
+#include "command/files.hpp"
+#include "command/profile.hpp"
+
+namespace x3d2::prof {
+
+/// Each run once, however it was named. Live files beside a profile are newer and stand for it. A
+/// folder stands for the live folders in it, as --live-dir leaves them.
+std::vector<fs::path> resolve_inputs(std::vector<std::string> const& names);
+
+/// Takes a path from resolve_inputs.
+profile load(fs::path const& path);
+
+}  // namespace x3d2::prof

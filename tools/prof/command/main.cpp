@@ -1,0 +1,104 @@
+#include <cmath>
+#include <csignal>
+#include <cstdlib>
+
+#include <CLI/CLI.hpp>
+
+#include "command/child.hpp"
+#include "command/commands.hpp"
+#include "command/text.hpp"
+
+namespace x3d2::prof {
+namespace {
+
+void add_view_options(CLI::App& command, view_options& view) {
+  command.add_flag("--flat", view.flat, "One row a name, sorted by self time");
+  command.add_flag("--all", view.all, "Show every row, however many");
+}
+
+void add_file_option(CLI::App& command, char const* flag, std::string& path, char const* help) {
+  auto const not_empty = [](std::string const& name) { return name.empty() ? "is empty" : ""; };
+  command.add_option(flag, path, help)->type_name("PATH")->check(not_empty);
+}
+
+double parse_percent(std::string const& text) {
+  char* end = nullptr;
+  double const percent = std::strtod(text.c_str(), &end);
+  if (end == text.c_str() || std::string_view{end}.find_first_not_of(" %") != std::string::npos ||
+      !std::isfinite(percent) || percent < 0) {
+    throw CLI::ValidationError{"--fail-above", "'" + text + "' is not a percentage, such as 2.5"};
+  }
+  return percent;
+}
+
+int dispatch(int argc, char** argv) {
+  constexpr char const* csv_help = "Write a table that starts with the columns of nsys's nvtx_sum";
+  CLI::App app{"Profiles any program that has NVTX ranges.", "x3d2-prof"};
+  app.set_version_flag("--version", "x3d2-prof " X3D2_PROF_VERSION);
+  app.require_subcommand(0, 1);
+
+  run_options to_run;
+  auto& run_command = *app.add_subcommand("run", "Run a program and print its summary");
+  add_file_option(run_command, "-o,--output", to_run.output, "Store the profile, as JSON");
+  add_file_option(run_command, "--csv", to_run.view.csv, csv_help);
+  add_file_option(run_command, "--trace", to_run.trace, "Write a timeline for ui.perfetto.dev");
+  add_file_option(run_command, "--live-dir", to_run.live_parent, "Keep the live files in there");
+  add_view_options(run_command, to_run.view);
+  run_command.add_flag("--no-gpu", to_run.no_gpu, "Leave CUPTI alone, and measure no GPU time");
+  run_command.add_option("PROGRAM", to_run.command, "The program and its arguments, after --");
+  run_command.footer("Output names take %r (rank), %h (host) and %p (process id).");
+
+  report_options to_report;
+  auto& report_command = *app.add_subcommand("report", "Print a profile, or merge those of ranks");
+  report_command.add_option("PROFILE", to_report.profiles, "Profiles or live folders")->required();
+  add_file_option(report_command, "--csv", to_report.view.csv, csv_help);
+  add_view_options(report_command, to_report.view);
+
+  diff_options to_diff;
+  auto& diff_command = *app.add_subcommand("diff", "Set two profiles side by side");
+  diff_command.add_option("OLD", to_diff.old_profile)->required();
+  diff_command.add_option("NEW", to_diff.new_profile)->required();
+  diff_command
+      .add_option_function<std::string>(
+          "--fail-above",
+          [&](std::string const& text) { to_diff.fail_above_percent = parse_percent(text); },
+          "Exit with 1 if a range is slower by more than this")
+      ->type_name("PERCENT");
+  add_view_options(diff_command, to_diff.view);
+
+  // The program's own words are kept from CLI11, which would unpack one such as `[a,b]`.
+  char** const end = argv + argc;
+  char** const dashes =
+      argc > 1 && argv[1] == std::string{"run"} ? std::find(argv, end, std::string{"--"}) : end;
+  try {
+    app.parse(static_cast<int>(dashes - argv), argv);
+  } catch (CLI::Success const& request) {
+    return app.exit(request);
+  } catch (CLI::ParseError const& error) {
+    throw std::runtime_error{error.what() + std::string{" (see --help)"}};
+  }
+  if (report_command) return report(to_report);
+  if (diff_command) return diff(to_diff);
+  if (!run_command) throw std::runtime_error{"choose run, report or diff (see --help)"};
+  if (dashes != end) {
+    to_run.command.insert(to_run.command.end(), dashes + to_run.command.empty(), end);
+  }
+  if (to_run.command.empty()) throw std::runtime_error{"name a program: x3d2-prof run -- PROGRAM"};
+  return run(to_run);
+}
+
+}  // namespace
+}  // namespace x3d2::prof
+
+int main(int argc, char** argv) {
+  namespace prof = x3d2::prof;
+  try {
+    return prof::dispatch(argc, argv);
+  } catch (prof::launch_error const& error) {
+    prof::say(error.what());
+    return error.status;
+  } catch (std::exception const& error) {
+    prof::say(error.what());
+    return prof::error_status;
+  }
+}

@@ -1,0 +1,205 @@
+// The layout of the live files. Any change here needs a new `version`.
+//
+// A live directory holds the run's description, one control file that the command writes, and one
+// file for each process: a header, then records that are appended and never moved. A record refers
+// only to earlier ones, so whatever a killed writer leaves behind can be read.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+
+#include "common/buckets.hpp"
+#include "common/clock.hpp"
+#include "common/measures.hpp"
+
+namespace x3d2::prof::live {
+
+inline constexpr char const* directory_variable = "X3D2_PROF_LIVE";
+inline constexpr char const* description_file = "run.json";
+inline constexpr char const* control_file = "control";
+inline constexpr char const* process_file_prefix = "process-";
+
+/// Orders a store after the stores before it, for a reader in another thread or process.
+template <class T>
+void publish(T& field, T value) noexcept {
+  __atomic_store_n(&field, value, __ATOMIC_RELEASE);
+}
+
+template <class T>
+T observe(T const& field) noexcept {
+  return __atomic_load_n(&field, __ATOMIC_ACQUIRE);
+}
+
+struct signature {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+};
+inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 1};
+
+using boot_id = std::array<char, 36>;
+
+inline boot_id this_boot() noexcept {
+  boot_id boot{};
+  if (std::FILE* file = std::fopen("/proc/sys/kernel/random/boot_id", "re")) {
+    if (std::fread(boot.data(), boot.size(), 1, file) != 1) boot = {};
+    std::fclose(file);
+  }
+  return boot;
+}
+
+struct control {
+  signature format;
+  boot_id boot;
+  run_clock clock;
+  std::uint64_t start_ns;
+  std::uint64_t pulse_ns, pulse_wall_ns;  ///< When the command last ran, on both clocks.
+  std::uint32_t tracing;
+  std::uint32_t ended;
+  std::int32_t wait_status;
+  std::int32_t recorder_errno;  ///< Set by a recorder that could not store something.
+};
+
+/// A record's offset in units of `alignment`. Zero is none.
+using record_id = std::uint32_t;
+inline constexpr std::size_t alignment = 64;  // No two threads write to one cache line.
+
+enum fold : std::uint32_t { names = 1, depth = 2, paths = 4, open_ranges = 8 };
+
+struct alignas(alignment) header {
+  signature format;
+  std::int32_t pid;
+  window profiled;
+  std::uint64_t start_ns, exit_ns;
+  std::uint32_t folds;
+  std::uint32_t used_gpu;
+  std::uint64_t used_bytes;
+  std::uint64_t unlisted_faults, lost_trace_events;
+  std::uint64_t gpu_unfinished, gpu_unmatched, gpu_dropped;
+  std::array<char, 400> gpu_problem;
+  std::array<char, 200> filter, capture;
+};
+
+enum class type : std::uint32_t {
+  padding = 1,
+  name,
+  site,
+  statistic,
+  histogram_row,
+  thread,
+  spans,
+  fault,
+  trace_ring
+};
+
+struct record {
+  type of;
+  std::uint32_t bytes;
+};
+
+/// Followed by its text. A domain is a name without a domain.
+struct name {
+  static constexpr type tag = type::name;
+  record head;
+  record_id domain;
+  std::uint32_t length;
+};
+
+/// Followed by the name of the source file.
+struct site {
+  static constexpr type tag = type::site;
+  record head;
+  record_id name;
+  std::uint32_t line, length;
+};
+
+/// One call path of one thread.
+struct statistic {
+  static constexpr type tag = type::statistic;
+  record head;
+  record_id parent, name;
+  kind of;
+  std::uint64_t count, total_ns, self_ns, min_ns, max_ns;
+  double squares;
+  values payload;
+  gpu_time gpu;
+};
+
+struct histogram_row {
+  static constexpr type tag = type::histogram_row;
+  record head;
+  record_id statistic;
+  std::uint32_t row;
+  std::array<std::uint64_t, buckets::per_row> counts;
+};
+
+enum class role : std::uint32_t {
+  timed,
+  inherited,  ///< Opened before a fork: the parent counts it.
+  untimed     ///< Inside another range of the same folded row, which has its time already.
+};
+
+struct frame {
+  record_id statistic;
+  role as;
+  std::uint64_t begin_ns;
+};
+
+struct thread_label {
+  std::uint32_t id;
+  std::array<char, 60> name;
+};
+
+/// Reused by a later thread when its own has ended.
+struct thread {
+  static constexpr type tag = type::thread;
+  record head;
+  thread_label label;
+  std::uint64_t last_event_ns;
+  std::uint32_t depth;
+  std::array<frame, limits::depth + 1> frames;
+};
+
+/// A start/end range, open while `statistic` is set.
+struct span {
+  record_id statistic;
+  std::uint32_t thread_id;
+  std::uint64_t begin_ns;
+};
+
+struct spans {
+  static constexpr type tag = type::spans;
+  record head;
+  std::array<span, 64> slots;
+};
+
+struct fault {
+  static constexpr type tag = type::fault;
+  enum class cause : std::uint32_t { unclosed, surplus_pop };
+  record head;
+  cause why;
+  record_id statistic;  ///< The unclosed range, or the last one closed before the surplus pop.
+  record_id domain;
+  thread_label thread;
+  std::uint64_t count;
+};
+
+struct trace_event {
+  record_id statistic;  ///< None: the event gives thread `track` the name whose record is `detail`.
+  std::uint32_t track;  ///< A thread id, or a stream for GPU work.
+  std::uint32_t detail;  ///< The device for GPU work.
+  std::uint32_t has_value;
+  std::uint64_t begin_ns, end_ns;
+  double value;
+};
+
+/// One thread writes and the command reads.
+struct trace_ring {
+  static constexpr type tag = type::trace_ring;
+  record head;
+  std::uint64_t written;
+  alignas(alignment) std::uint64_t read;
+  alignas(alignment) std::array<trace_event, 32768> events;
+};
+
+}  // namespace x3d2::prof::live

@@ -1,0 +1,66 @@
+// One thread's call paths and their statistics. Only that thread uses it, so it needs no lock.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "recorder/live_writer.hpp"
+
+namespace x3d2::prof::recorder {
+
+struct node {
+  node const* parent;
+  name const* label;
+  kind of;
+  stored<live::statistic> statistic;
+  std::vector<std::uint64_t*> histogram_rows;  ///< Made as durations fall into them.
+};
+
+class call_tree {
+ public:
+  explicit call_tree(live_writer& file) : file_{file} {}
+
+  /// A null parent is the root. Past the limit on paths, this is the folded row.
+  node& child(node const* parent, name const& label, kind of) {
+    node*& cached = cache_[hash(parent, label, of) % cache_.size()];
+    if (!cached || !matches(*cached, parent, label, of)) cached = &find_or_add(parent, label, of);
+    return *cached;
+  }
+
+  void add_duration(node& to, std::uint64_t ns) {
+    unsigned const bucket = buckets::index_of(ns);
+    unsigned const row = bucket / buckets::per_row;
+    if (row >= to.histogram_rows.size() || !to.histogram_rows[row]) add_row(to, row);
+    ++to.histogram_rows[row][bucket % buckets::per_row];
+
+    live::statistic& sums = *to.statistic.data;
+    sums.total_ns += ns;
+    sums.min_ns = std::min(sums.min_ns, ns);
+    sums.max_ns = std::max(sums.max_ns, ns);
+    auto const real = static_cast<double>(static_cast<std::int64_t>(ns));
+    sums.squares += real * real;
+    live::publish(sums.count, sums.count + 1);
+  }
+
+ private:
+  static std::size_t hash(node const* parent, name const& label, kind of) noexcept {
+    auto const mixed = reinterpret_cast<std::uintptr_t>(parent) * 3 + static_cast<unsigned>(of) +
+                       reinterpret_cast<std::uintptr_t>(&label);
+    return mixed * 0x9e3779b97f4a7c15U >> 32;
+  }
+
+  static bool matches(node const& found, node const* parent, name const& label, kind of) noexcept {
+    return found.label == &label && found.parent == parent && found.of == of;
+  }
+
+  node& find_or_add(node const* parent, name const& label, kind of);
+  void add_row(node& to, unsigned row);
+
+  live_writer& file_;
+  std::array<node*, 1024> cache_{};
+  std::unordered_multimap<std::size_t, node> nodes_;
+};
+
+}  // namespace x3d2::prof::recorder

@@ -1,0 +1,71 @@
+// CUPTI, loaded only once a program starts CUDA, so that the recorder does not depend on it.
+#pragma once
+
+#include <cupti.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace x3d2::prof::recorder::gpu {
+
+class cupti_library {
+  void* handle_ = open();
+
+ public:
+#define X3D2_PROF_CUPTI_FUNCTION(function) \
+  decltype(&cupti##function) function = find<decltype(&cupti##function)>("cupti" #function)
+  X3D2_PROF_CUPTI_FUNCTION(GetResultString);
+  X3D2_PROF_CUPTI_FUNCTION(Subscribe);
+  X3D2_PROF_CUPTI_FUNCTION(Unsubscribe);
+  X3D2_PROF_CUPTI_FUNCTION(GetCallbackName);
+  X3D2_PROF_CUPTI_FUNCTION(EnableCallback);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityRegisterTimestampCallback);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityRegisterCallbacks);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityEnable);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityGetNextRecord);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityGetNumDroppedRecords);
+  X3D2_PROF_CUPTI_FUNCTION(ActivityFlushAll);
+#undef X3D2_PROF_CUPTI_FUNCTION
+
+  void check(CUptiResult result, std::string const& meaning) const {
+    if (result == CUPTI_SUCCESS) return;
+    char const* text = "unknown error";
+    GetResultString(result, &text);
+    throw std::runtime_error{meaning + " (" + text + ")"};
+  }
+
+ private:
+  // A copy that the program has loaded comes first: two in one process would fight.
+  static void* open() {
+    std::vector<std::string> candidates{"libcupti.so.13", "libcupti.so.12"};
+    if (char const* chosen = std::getenv("X3D2_PROF_CUPTI"); chosen && *chosen) {
+      candidates = {chosen};
+    } else {
+      for (auto const& soname : candidates) {
+        if (void* loaded = dlopen(soname.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
+      }
+      candidates.insert(candidates.begin(), X3D2_PROF_BUILD_CUPTI);
+      char const* const home = std::getenv("CUDA_HOME");
+      for (char const* toolkit : {home, "/usr/local/cuda"}) {
+        if (!toolkit) continue;
+        candidates.push_back(toolkit + std::string{"/lib64/libcupti.so"});
+        candidates.push_back(toolkit + std::string{"/extras/CUPTI/lib64/libcupti.so"});
+      }
+    }
+    for (auto const& path : candidates) {
+      if (void* loaded = dlopen(path.c_str(), RTLD_NOW)) return loaded;
+    }
+    throw std::runtime_error{"CUPTI was not found; set X3D2_PROF_CUPTI to the path of libcupti.so"};
+  }
+
+  template <class Function>
+  Function find(char const* symbol) const {
+    if (void* address = dlsym(handle_, symbol)) return reinterpret_cast<Function>(address);
+    throw std::runtime_error{std::string{"this CUPTI lacks "} + symbol};
+  }
+};
+
+}  // namespace x3d2::prof::recorder::gpu

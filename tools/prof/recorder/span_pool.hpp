@@ -1,0 +1,61 @@
+// The open start/end ranges that one thread started. Any thread may end one, with no lock.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "recorder/call_tree.hpp"
+
+namespace x3d2::prof::recorder {
+
+using payload = std::optional<double>;
+
+class span_pool {
+ public:
+  struct span {
+    node const* started_as;
+    payload value;
+    std::uint64_t begin_ns;
+  };
+
+  explicit span_pool(live_writer& file) : file_{file} {}
+
+  /// Returns an id that is unique in the process, or zero past the limit on open ranges.
+  std::uint64_t open(span const& started, std::uint32_t thread_id);
+
+  /// Gives nothing for an id that is unknown, ended already, or from before a fork.
+  std::optional<span> close(std::uint64_t id) noexcept;
+
+  /// An id for a range that is not tracked.
+  static std::uint64_t untracked_id() noexcept;
+
+  void list_open(std::uint32_t thread_id, std::vector<live::statistic*>& into) const;
+
+ private:
+  struct alignas(live::alignment) slot {
+    std::atomic<std::uint64_t> open_id{0};
+    std::uint64_t last_id = 0;
+    span held{};
+    live::span* shown = nullptr;
+    span_pool* owner = nullptr;
+    slot* next_free = nullptr;
+  };
+  static constexpr std::size_t block_size = std::tuple_size_v<decltype(live::spans::slots)>;
+  using block = std::array<slot, block_size>;
+
+  bool add_block();
+
+  // An id is a slot's number in the process, under a count of that slot's uses.
+  static constexpr std::uint64_t one_use = 1U << 20;
+  static_assert(limits::open_start_end_ranges < one_use);
+  static std::array<std::atomic<block*>, one_use / block_size> directory_;
+
+  live_writer& file_;
+  std::vector<block*> blocks_;
+  slot* free_ = nullptr;
+  std::atomic<slot*> returned_{nullptr};  ///< Freed by other threads.
+};
+
+}  // namespace x3d2::prof::recorder

@@ -1,0 +1,204 @@
+#include "recorder/thread_log.hpp"
+
+#include "recorder/cold_section.hpp"
+
+namespace x3d2::prof::recorder {
+
+thread_log::thread_log(live_writer& file)
+    : file_{file},
+      window_{file.header().profiled},
+      clock_{file.control().clock},
+      shown_{*file.append<live::thread>([](live::thread&) {}).data},
+      trace_{file},
+      tree_{file},
+      spans_{file} {}
+
+[[gnu::flatten]] int thread_log::push(name const* domain, name const& label, payload value) {
+  if (depth_ >= limits::depth || !beyond_stack_.empty()) return push_too_deep(domain);
+  node* const parent = depth_ == 0 ? nullptr : stack_[depth_ - 1].context;
+  node& own = row_for(parent, label, kind::push_pop);
+  open_frame(domain, own, value, &own == parent ? live::role::untimed : live::role::timed);
+  return static_cast<int>(depth_ - 1);
+}
+
+[[gnu::flatten]] int thread_log::pop(name const* domain) {
+  std::uint64_t const now = clock_.now();
+  if (!beyond_stack_.empty() && pop_too_deep(domain)) return static_cast<int>(depth_);
+  for (std::uint32_t level = depth_; level-- > 0;) {
+    if (stack_[level].domain == domain) {
+      close_frame(level, now);
+      return static_cast<int>(level);
+    }
+  }
+  report(live::fault::cause::surplus_pop, last_closed_, domain);
+  return -1;
+}
+
+std::uint64_t thread_log::start(name const& label, payload value) {
+  node const& row = row_for(nullptr, label, kind::start_end);
+  if (auto const id = spans_.open({&row, value, clock_.now()}, shown_.label.id)) return id;
+  file_.note_fold(live::fold::open_ranges);
+  count_only(tree_.child(nullptr, folded_, kind::start_end));
+  return span_pool::untracked_id();
+}
+
+void thread_log::end(std::uint64_t id) {
+  std::uint64_t const now = clock_.now();
+  if (auto const span = spans_.close(id)) {
+    finish(tree_.child(nullptr, *span->started_as->label, kind::start_end), span->begin_ns, now,
+           span->value);
+  }
+}
+
+void thread_log::instant(kind of, name const& label, payload value) {
+  std::uint64_t now = clock_.now();
+  if (!profiled().clip(now, now)) return;
+  auto const [sums, id] = row_for(nullptr, label, of).statistic;
+  if (value) sums->payload.add(*value, now);
+  ++sums->count;
+  if (trace_ && id != 0) {
+    trace_.send({id, shown_.label.id, 0, value.has_value(), now, now, value.value_or(0)});
+  }
+}
+
+void thread_log::add(gpu_work const& work) {
+  node& row = row_for(nullptr, intern(nullptr, work.name), work.of);
+  if (work.bytes) row.statistic.data->payload.add(*work.bytes, work.end_ns);
+  tree_.add_duration(row, work.end_ns - work.begin_ns);
+  if (trace_ && row.statistic.id != 0) {
+    trace_.send({row.statistic.id, work.stream, work.device, work.bytes.has_value(), work.begin_ns,
+                 work.end_ns, work.bytes.value_or(0)});
+  }
+}
+
+bool thread_log::list_open(std::vector<live::statistic*>& into) const {
+  std::uint64_t now = clock_.now();
+  if (!profiled().clip(now, now)) return false;
+  for (std::uint32_t level = 0; level < depth_; ++level) {
+    into.push_back(stack_[level].own->statistic.data);
+  }
+  spans_.list_open(shown_.label.id, into);
+  return true;
+}
+
+void thread_log::announce_name(std::uint32_t thread_id, std::string_view text) {
+  if (!trace_) return;
+  name const& label = intern(nullptr, text);
+  live::trace_event event{0, thread_id, 0, 0, 0, 0, 0};
+  {
+    cold_section const section;
+    event.detail = file_.id_of(&label);
+  }
+  if (event.detail != 0) trace_.send(event);
+}
+
+void thread_log::inherit(thread_log const& parent) {
+  for (std::uint32_t level = 0; level < parent.depth_; ++level) {
+    frame const& open = parent.stack_[level];
+    node const* const outer = level == 0 ? nullptr : stack_[level - 1].context;
+    open_frame(open.domain, tree_.child(outer, *open.own->label, kind::push_pop), {},
+               live::role::inherited);
+  }
+  beyond_stack_ = parent.beyond_stack_;
+  if (!beyond_stack_.empty()) too_deep_row_ = &tree_.child(nullptr, folded_, kind::push_pop);
+}
+
+void thread_log::retire() {
+  std::uint64_t const now = clock_.now();
+  while (depth_ > 0) {
+    frame const& open = stack_[depth_ - 1];
+    if (open.as != live::role::inherited) report(live::fault::cause::unclosed, open.own, nullptr);
+    close_frame(depth_ - 1, now);
+  }
+  beyond_stack_.clear();
+  last_closed_ = nullptr;
+}
+
+window thread_log::profiled() const noexcept {
+  return {live::observe(window_.begin_ns), live::observe(window_.end_ns)};
+}
+
+node& thread_log::row_for(node const* parent, name const& label, kind of) {
+  if (&label == &folded_) file_.note_fold(live::fold::names);
+  return tree_.child(parent, label, of);
+}
+
+void thread_log::open_frame(name const* domain, node& own, payload value, live::role as) {
+  stack_[depth_] = {&own, &own, domain, value, as};
+  std::uint64_t const now = clock_.now();
+  charge_self_time(now);
+  shown_.frames[depth_] = {own.statistic.id, as, now};
+  live::publish(shown_.depth, ++depth_);
+}
+
+void thread_log::close_frame(std::uint32_t level, std::uint64_t now) {
+  charge_self_time(now);
+  frame const closed = stack_[level];
+  std::uint64_t const begin = shown_.frames[level].begin_ns;
+  // Ranges of other domains that outlive this one move down, and what they enclose from now on no
+  // longer has it in its path. Otherwise two domains that take turns would nest without end.
+  for (; level + 1 < depth_; ++level) {
+    frame& moved = stack_[level] = stack_[level + 1];
+    shown_.frames[level] = shown_.frames[level + 1];
+    node const* const outer = level == 0 ? nullptr : stack_[level - 1].context;
+    moved.context = &tree_.child(outer, *moved.own->label, kind::push_pop);
+  }
+  // The frame goes first, so that a kill in between cannot leave a range both open and counted.
+  live::publish(shown_.depth, --depth_);
+  last_closed_ = closed.own;
+  if (closed.as == live::role::timed) finish(*closed.own, begin, now, closed.value);
+  if (closed.as == live::role::untimed) count_only(*closed.own);
+}
+
+// Self time is measured, not derived: it is the time for which a range was the innermost.
+void thread_log::charge_self_time(std::uint64_t now) noexcept {
+  std::uint64_t since = std::exchange(shown_.last_event_ns, now);
+  if (depth_ == 0) return;
+  frame const& innermost = stack_[depth_ - 1];
+  if (innermost.as != live::role::inherited && profiled().clip(since, now)) {
+    innermost.own->statistic.data->self_ns += now - since;
+  }
+}
+
+void thread_log::finish(node& row, std::uint64_t begin, std::uint64_t end, payload value) {
+  if (!profiled().clip(begin, end)) return;
+  if (value) row.statistic.data->payload.add(*value, end);
+  tree_.add_duration(row, end - begin);
+  if (trace_ && row.statistic.id != 0) {
+    trace_.send(
+        {row.statistic.id, shown_.label.id, 0, value.has_value(), begin, end, value.value_or(0)});
+  }
+}
+
+void thread_log::count_only(node& row) noexcept {
+  std::uint64_t now = clock_.now();
+  if (profiled().clip(now, now)) ++row.statistic.data->count;
+}
+
+// The first range past the limit gets the last frame and is timed. Those inside it are counted.
+[[gnu::noinline]] int thread_log::push_too_deep(name const* domain) {
+  file_.note_fold(live::fold::depth);
+  if (depth_ == limits::depth && beyond_stack_.empty()) {
+    too_deep_row_ = &tree_.child(stack_[depth_ - 1].context, folded_, kind::push_pop);
+    open_frame(domain, *too_deep_row_, {}, live::role::timed);
+  } else {
+    ++beyond_stack_[domain];
+    count_only(too_deep_row_ ? *too_deep_row_ : *stack_[depth_ - 1].own);
+  }
+  return static_cast<int>(limits::depth);
+}
+
+[[gnu::noinline]] bool thread_log::pop_too_deep(name const* domain) {
+  auto const open = beyond_stack_.find(domain);
+  if (open == beyond_stack_.end()) return false;
+  if (--open->second == 0) beyond_stack_.erase(open);
+  return true;
+}
+
+[[gnu::noinline]] void thread_log::report(live::fault::cause why, node const* range,
+                                          name const* domain) {
+  cold_section const section;
+  file_.count_fault(why, range ? range->statistic.id : 0, domain, shown_.label);
+}
+
+}  // namespace x3d2::prof::recorder

@@ -1,0 +1,86 @@
+// Turns one thread's events into statistics.
+//
+// NVTX keeps a stack for each domain. The log keeps one for all, so that the tree nests across
+// domains; a pop closes the innermost range of its own domain, wherever in the stack that is.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "recorder/call_tree.hpp"
+#include "recorder/span_pool.hpp"
+#include "recorder/trace_queue.hpp"
+
+namespace x3d2::prof::recorder {
+
+struct gpu_work {
+  kind of;
+  std::string_view name;
+  std::uint64_t begin_ns, end_ns;
+  std::uint32_t device, stream;
+  payload bytes;
+};
+
+class alignas(live::alignment) thread_log {
+ public:
+  /// The caller holds a cold_section.
+  explicit thread_log(live_writer& file);
+
+  /// Both return the range's level from zero, and pop returns -1 when there is nothing to close.
+  int push(name const* domain, name const& label, payload value);
+  int pop(name const* domain);
+
+  std::uint64_t start(name const& label, payload value);
+  void end(std::uint64_t id);
+  void instant(kind of, name const& label, payload value);
+  void add(gpu_work const& work);
+
+  /// The ranges that GPU work launched now belongs to. False outside the capture window.
+  bool list_open(std::vector<live::statistic*>& into) const;
+
+  live_writer& file() const noexcept { return file_; }
+  live::thread_label& label() const noexcept { return shown_.label; }
+  void announce_name(std::uint32_t thread_id, std::string_view text);
+
+  /// Carries on, in a forked child, inside the ranges that were open in the parent.
+  void inherit(thread_log const& parent);
+
+  /// Reports and closes what an ending thread left open, so that another can use this log.
+  void retire();
+
+ private:
+  struct frame {
+    node* own;
+    node* context;  ///< The parent of inner ranges. Not `own` once an outer range has closed.
+    name const* domain;
+    payload value;
+    live::role as;
+  };
+
+  window profiled() const noexcept;
+  node& row_for(node const* parent, name const& label, kind of);
+  void open_frame(name const* domain, node& own, payload value, live::role as);
+  void close_frame(std::uint32_t level, std::uint64_t now);
+  void charge_self_time(std::uint64_t now) noexcept;
+  void finish(node& row, std::uint64_t begin, std::uint64_t end, payload value);
+  void count_only(node& row) noexcept;
+  int push_too_deep(name const* domain);
+  bool pop_too_deep(name const* domain);
+  void report(live::fault::cause why, node const* range, name const* domain);
+
+  live_writer& file_;
+  window const& window_;
+  run_clock const clock_;
+  name const& folded_ = folded_name();
+  live::thread& shown_;
+  std::uint32_t depth_ = 0;
+  node const* last_closed_ = nullptr;
+  std::map<name const*, std::uint64_t> beyond_stack_;  ///< Open ranges too deep for a frame.
+  node* too_deep_row_ = nullptr;
+  trace_queue trace_;
+  call_tree tree_;
+  span_pool spans_;
+  std::array<frame, limits::depth + 1> stack_;
+};
+
+}  // namespace x3d2::prof::recorder
