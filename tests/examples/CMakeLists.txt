@@ -5,3 +5,8 @@ x3d2_nvtx_add_pytest(test_jacobi_mpi.py LABELS mpi)
 if(X3D2_NVTX)
   x3d2_nvtx_add_pytest(test_jacobi_nsys.py LABELS nsys)
 endif()
+if(X3D2_NVTX_HAS_CUDA)
+  string(REPLACE ";" "," architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  x3d2_nvtx_add_pytest(test_cuda_builds.py ENVIRONMENT "CUDACXX=${CMAKE_CUDA_COMPILER}"
+                       "X3D2_NVTX_CUDA_ARCHITECTURES=${architectures}")
+endif()

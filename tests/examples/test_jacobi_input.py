@@ -108,11 +108,11 @@ def test_failure_of_the_last_snapshot_is_reported_and_the_others_stay(tmp_path):
     assert np.load(tmp_path / "snapshot_000001.npy")[4, 1] == 0.25
 
 
-@pytest.mark.parametrize("size", [10, 200])  # the first fails only when the file is closed
+@pytest.mark.parametrize("size", [15, 200])  # the first fails only when the file is closed
 def test_failed_output_keeps_the_old_file(tmp_path, size):
     (tmp_path / "grid.npy").write_text("old")
     options = ["--backend", "cpu", "--size", size, "--iterations", 1, "--output", "grid.npy"]
-    line = refusal(*options, cwd=tmp_path, preexec_fn=limit(resource.RLIMIT_FSIZE, 500))
+    line = refusal(*options, cwd=tmp_path, preexec_fn=limit(resource.RLIMIT_FSIZE, 1500))
     assert "cannot write 'grid.npy'" in line
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"grid.npy": "old"}
 

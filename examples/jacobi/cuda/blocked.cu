@@ -3,10 +3,9 @@
 // A warp streams down a strip of 128 columns, four to a lane. Each iteration is a stage of a
 // pipeline in registers: it holds two rows, receives the row below them from the stage before, and
 // hands its result to the stage after. Left and right neighbours come by shuffle. The strip's rim
-// goes wrong by one more cell at each stage, so strips overlap by ten cells on every side.
+// goes wrong by one more cell at each stage, so strips overlap, and only their middles are stored.
 //
-// The registers allow only eight warps on a multiprocessor, too few to hide memory latency, so rows
-// are fetched well ahead into a ring in shared memory (7 KB a warp; asynchronously from Ampere on).
+// The limit is the FP64 units, and the registers, which allow only eight warps on a multiprocessor.
 #include <cuda_pipeline_primitives.h>
 
 #include "jacobi/cuda/kernels.hpp"
@@ -18,37 +17,74 @@ namespace jacobi::cuda {
 constexpr int stages = deepest_pass;
 constexpr int lane_cells = 4;
 constexpr int strip_width = warp_size * lane_cells;
-constexpr int useful_width = strip_width - 2 * stages;
-constexpr int strip_pairs = strip_width / 2;
-constexpr int ring_rows = 8;
-constexpr int unrolled_steps = 2;
-static_assert(stages % 2 == 0, "strips must start on a 16-byte boundary");
+constexpr int margin = 12;  // `stages`, rounded up to whole lanes and so to whole memory sectors
+constexpr int useful_width = strip_width - 2 * margin;
+constexpr int unrolled_steps = 5;
+static_assert(margin >= stages && margin % lane_cells == 0);
 
-struct lane_row {
+struct alignas(16) lane_row {
   double cell[lane_cells];
 };
 
+// The corner is that of the overlap, so it may lie outside the grid.
 struct strip {
-  index_t left;  // of the widened strip, so these two may be negative
+  index_t left;
   index_t top;
-  int steps;  // rows to read
+  int height;  // without the overlap
 };
 
-// Rows and columns beyond the grid repeat its last ones. The fixed border keeps them out.
-__device__ inline void prefetch_row(pitched_slab const& grid, double const* current, strip where,
-                                    int step, double2* slot) {
-  if (step < where.steps) {
-    double const* row =
-        current + max(index_t{0}, min(where.top + step, grid.rows - 1)) * grid.pitch;
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      int const pair = half * warp_size + threadIdx.x;
-      index_t const i = max(index_t{0}, min(where.left + 2 * pair, grid.pitch - 2));
-      __pipeline_memcpy_async(slot + pair, row + i, sizeof(double2));
-    }
+// Eight warps are too few to hide memory latency, so each fetches its rows well ahead, into a ring
+// of 8 KB in shared memory. Before Ampere the copies are not asynchronous, and this is slower.
+//
+// Rows and columns beyond the grid repeat its outermost ones. The fixed border keeps them out.
+template <bool Masked>
+class row_reader {
+ public:
+  static constexpr int ring_rows = 8;
+
+  __device__ row_reader(pitched_slab const& grid, double const* cells, strip where,
+                        lane_row (*ring)[warp_size])
+      : ring_{ring},
+        pitch_{grid.pitch},
+        first_step_{static_cast<int>(max(index_t{0}, -where.top))},
+        last_step_{
+            static_cast<int>(min(index_t{where.height} + 2 * stages, grid.rows - where.top)) - 1} {
+    index_t const i = where.left + 2 * threadIdx.x;
+    index_t const first_half = max(index_t{0}, min(i, pitch_ - 2));
+    index_t const second_half = min(i + strip_width / 2, pitch_ - 2);
+    source_ = cells + (where.top + first_step_) * pitch_ + first_half;
+    gap_ = Masked ? static_cast<int>(second_half - first_half) : strip_width / 2;
+    for (int step = 0; step < ring_rows - 1; ++step) fetch(step);
   }
-  __pipeline_commit();
-}
+
+  __device__ ~row_reader() { __pipeline_wait_prior(0); }
+
+  __device__ lane_row read(int step) {
+    __pipeline_wait_prior(ring_rows - 2);
+    __syncwarp();
+    lane_row const row = slot(step)[threadIdx.x];
+    fetch(step + ring_rows - 1);
+    return row;
+  }
+
+ private:
+  __device__ lane_row* slot(int step) { return ring_[static_cast<unsigned>(step) % ring_rows]; }
+
+  __device__ void fetch(int step) {
+    double2* const pair = reinterpret_cast<double2*>(slot(step)) + threadIdx.x;
+    __pipeline_memcpy_async(pair, source_, sizeof(double2));
+    __pipeline_memcpy_async(pair + warp_size, source_ + gap_, sizeof(double2));
+    __pipeline_commit();
+    if ((!Masked || step >= first_step_) && step < last_step_) source_ += pitch_;
+  }
+
+  lane_row (*ring_)[warp_size];
+  index_t pitch_;
+  int first_step_;
+  int last_step_;
+  double const* source_;
+  int gap_;
+};
 
 // Bit c of `fixed` makes cell c keep its value.
 __device__ inline lane_row update(lane_row above, lane_row centre, lane_row below, unsigned fixed) {
@@ -66,60 +102,52 @@ __device__ inline lane_row update(lane_row above, lane_row centre, lane_row belo
 }
 
 // `Masked` is the general form: it holds the border fixed, and for a short pass lets the first
-// stages hand their rows on unchanged. Strips that need neither take the faster form.
+// stages hand their rows on unchanged. Strips that need neither take the other, twice as fast.
 template <bool Masked>
 __device__ double stream_strip(pitched_slab const& grid, double const* current, double* next,
-                               strip where, int iterations, double2 (*ring)[strip_pairs]) {
-  int const lane = threadIdx.x;
+                               strip where, int iterations, lane_row (*ring)[warp_size]) {
+  int const column = threadIdx.x * lane_cells;
+  index_t const i = where.left + column;
+  bool const stores = column >= margin && column < margin + useful_width && i < grid.nx;
   unsigned fixed_columns = 0;
-  unsigned useful_columns = 0;
 #pragma unroll
-  for (int c = 0; c < lane_cells; ++c) {
-    int const column = lane * lane_cells + c;
-    index_t const i = where.left + column;
-    fixed_columns |= (i <= 0 || i >= grid.nx - 1) << c;
-    useful_columns |= (column >= stages && column < stages + useful_width && i < grid.nx) << c;
-  }
+  for (int c = 0; c < lane_cells; ++c) fixed_columns |= (i + c <= 0 || i + c >= grid.nx - 1) << c;
   unsigned const idle_stages = (1U << (stages - iterations)) - 1;
   unsigned stages_on_border = 0;
 
-  for (int step = 0; step < ring_rows - 1; ++step) {
-    prefetch_row(grid, current, where, step, ring[step]);
-  }
+  row_reader<Masked> reader{grid, current, where, ring};
   lane_row above[stages] = {};
   lane_row centre[stages] = {};
+  double* target = next + (where.top - stages) * grid.pitch + i;
   double change = 0;
-#pragma unroll(Masked ? 1 : unrolled_steps)
-  for (int step = 0; step < where.steps; ++step) {
-    __pipeline_wait_prior(ring_rows - 2);
-    __syncwarp();
-    double2 const* slot = ring[step % ring_rows] + 2 * lane;
-    lane_row row{{slot[0].x, slot[0].y, slot[1].x, slot[1].y}};
-    int const ahead = step + ring_rows - 1;
-    prefetch_row(grid, current, where, ahead, ring[ahead % ring_rows]);
 
-    index_t const j = where.top + step - 1;  // the row that stage 0 computes now
-    stages_on_border = stages_on_border << 1 | (j <= 0 || j >= grid.rows - 1);
+  // Over five steps the compiler can rename the rows' registers rather than move them.
+  constexpr int batch = Masked ? 1 : unrolled_steps;
+#pragma unroll 1
+  for (int start = 0; start < where.height + 2 * stages; start += batch) {
 #pragma unroll
-    for (int stage = 0; stage < stages; ++stage) {
-      unsigned const fixed = (idle_stages | stages_on_border) >> stage & 1 ? ~0U : fixed_columns;
-      lane_row const out = update(above[stage], centre[stage], row, Masked ? fixed : 0);
-      above[stage] = centre[stage];
-      centre[stage] = row;
-      row = out;
-    }
+    for (int step = start; step < start + batch; ++step, target += grid.pitch) {
+      lane_row row = reader.read(step);
+      index_t const j = where.top + step - 1;  // the row that stage 0 computes now
+      stages_on_border = stages_on_border << 1 | (j == 0 || j == grid.rows - 1);
+#pragma unroll
+      for (int stage = 0; stage < stages; ++stage) {
+        unsigned const fixed = (idle_stages | stages_on_border) >> stage & 1 ? ~0U : fixed_columns;
+        lane_row const out = update(above[stage], centre[stage], row, Masked ? fixed : 0);
+        above[stage] = centre[stage];
+        centre[stage] = row;
+        row = out;
+      }
 
-    // The pipeline gives its first right row once it has read 2 * stages.
-    lane_row const& old = above[stages - 1];
-    index_t const start = (j - (stages - 1)) * grid.pitch + where.left + lane * lane_cells;
+      // The first right row comes out once the pipeline has filled. Selects, not a branch, which
+      // would stop the compiler from overlapping the steps.
+      bool const ready = unsigned(step - 2 * stages) < unsigned(where.height);
+      bool const wanted = stores & ready;
+      if (wanted) *reinterpret_cast<lane_row*>(target) = row;
 #pragma unroll
-    for (int c = 0; c < lane_cells; c += 2) {
-      if (step >= 2 * stages && useful_columns >> c & 1) {
-        *reinterpret_cast<double2*>(next + start + c) = {row.cell[c], row.cell[c + 1]};
-        double const x = fabs(row.cell[c] - old.cell[c]);
-        double const y = fabs(row.cell[c + 1] - old.cell[c + 1]);
-        change = x > change ? x : change;
-        change = y > change ? y : change;
+      for (int c = 0; c < lane_cells; ++c) {
+        double const difference = fabs(row.cell[c] - above[stages - 1].cell[c]);
+        change = wanted & (difference > change) ? difference : change;
       }
     }
   }
@@ -129,17 +157,19 @@ __device__ double stream_strip(pitched_slab const& grid, double const* current, 
 __global__ void __launch_bounds__(warp_size)
     blocked_pass(pitched_slab grid, double const* __restrict__ current, double* __restrict__ next,
                  double* residual, int iterations, unsigned strips_across, int strip_height) {
-  __shared__ double2 ring[ring_rows][strip_pairs];
-  index_t const first = grid.updated.first + index_t{blockIdx.x / strips_across} * strip_height;
+  __shared__ lane_row ring[row_reader<true>::ring_rows][warp_size];
+  // The bottom strips are slow ones, so they start first rather than finish alone.
+  unsigned const number = (blockIdx.x + gridDim.x - strips_across) % gridDim.x;
+  index_t const first = grid.updated.first + index_t{number / strips_across} * strip_height;
   auto const height = static_cast<int>(min(index_t{strip_height}, grid.updated.end() - first));
-  strip const where{index_t{blockIdx.x % strips_across} * useful_width - stages, first - stages,
-                    height + 2 * stages};
-  bool const plain = iterations == stages && where.left >= 0 &&
-                     where.left + strip_width <= grid.nx && where.top >= 0 &&
-                     where.top + where.steps <= grid.rows;
-  raise_residual(residual, plain
-                               ? stream_strip<false>(grid, current, next, where, iterations, ring)
-                               : stream_strip<true>(grid, current, next, where, iterations, ring));
+  strip const where{index_t{number % strips_across} * useful_width - margin, first - stages,
+                    height};
+
+  bool const plain = iterations == stages && where.left >= 0 && where.top >= 0 &&
+                     where.left + strip_width <= grid.nx && first + height + stages <= grid.rows;
+  double const change = plain ? stream_strip<false>(grid, current, next, where, iterations, ring)
+                              : stream_strip<true>(grid, current, next, where, iterations, ring);
+  raise_residual(residual, change);
 }
 
 cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double* next,
@@ -148,7 +178,7 @@ cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double
   index_t const across = ceil_div(grid.nx, useful_width);
   index_t const wanted_down = ceil_div(8 * multiprocessors, across);
   index_t const height =
-      max(index_t{32}, min(ceil_div(grid.updated.count, wanted_down), index_t{160}));
+      max(index_t{30}, min(ceil_div(grid.updated.count, wanted_down), index_t{200}));
   auto const strips = static_cast<unsigned>(across * ceil_div(grid.updated.count, height));
   blocked_pass<<<strips, warp_size>>>(grid, current, next, residual, iterations,
                                       static_cast<unsigned>(across), static_cast<int>(height));
