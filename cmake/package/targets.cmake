@@ -1,10 +1,92 @@
-find_package(CUDAToolkit)
-add_library(x3d2::nvtx3 INTERFACE IMPORTED GLOBAL)
-target_include_directories(x3d2::nvtx3 INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(x3d2::nvtx3 INTERFACE ${CMAKE_DL_LIBS})
+# The public targets, the same through find_package and add_subdirectory. Needs X3D2_NVTX,
+# x3d2_nvtx_INCLUDE_DIR, x3d2_nvtx_BINDINGS_DIR, and x3d2::nvtx3 unless the switch is off.
+#
+# They are imported, so that a project which links them can still export its own targets. The
+# compiled parts behind them are built only if something links them.
+
+# An archive of C++ that hides the fact. CMake would link any target that depends on a C++ archive
+# with the C++ compiler, and drop a Fortran program's flags; a plain file name has no language.
+function(x3d2_nvtx_add_archive interface archive)
+  add_library(${archive} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(${archive} PRIVATE x3d2::nvtx)
+  set_target_properties(${archive} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+  target_link_libraries(${interface} INTERFACE "$<TARGET_FILE:${archive}>" ${CMAKE_DL_LIBS})
+  add_dependencies(${interface} ${archive})
+endfunction()
+
+# What all three languages share.
+add_library(x3d2::nvtx_switch INTERFACE IMPORTED GLOBAL)
+set_target_properties(x3d2::nvtx_switch PROPERTIES
+  SYSTEM OFF
+  INTERFACE_INCLUDE_DIRECTORIES "${x3d2_nvtx_INCLUDE_DIR}"
+  X3D2_NVTX_BINDINGS_DIR "${x3d2_nvtx_BINDINGS_DIR}")
+
 add_library(x3d2::nvtx INTERFACE IMPORTED GLOBAL)
-set_target_properties(x3d2::nvtx PROPERTIES SYSTEM OFF)
-target_include_directories(x3d2::nvtx INTERFACE ${x3d2_nvtx_INCLUDE_DIR})
-target_link_libraries(x3d2::nvtx INTERFACE x3d2::nvtx3)
-target_compile_definitions(x3d2::nvtx INTERFACE X3D2_NVTX=$<BOOL:${X3D2_NVTX}>)
-include(${CMAKE_CURRENT_LIST_DIR}/source_view.cmake OPTIONAL)
+target_compile_features(x3d2::nvtx INTERFACE cxx_std_17)
+target_link_libraries(x3d2::nvtx INTERFACE x3d2::nvtx_switch)
+
+add_library(x3d2::nvtx_c INTERFACE IMPORTED GLOBAL)
+target_link_libraries(x3d2::nvtx_c INTERFACE x3d2::nvtx_switch)
+
+if(X3D2_NVTX)
+  set_property(TARGET x3d2::nvtx_switch PROPERTY X3D2_NVTX 1)
+  target_compile_definitions(x3d2::nvtx_switch INTERFACE X3D2_NVTX=1)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    # Lets a dlopened plugin find the executable's switch, filter and stacks.
+    set(is_executable "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+    target_link_options(x3d2::nvtx_switch INTERFACE
+      "$<${is_executable}:$<HOST_LINK:LINKER:--dynamic-list=${CMAKE_CURRENT_LIST_DIR}/exports.list>>")
+  endif()
+  target_link_libraries(x3d2::nvtx INTERFACE x3d2::nvtx3)
+
+  x3d2_nvtx_add_archive(x3d2::nvtx_c x3d2_nvtx_c "${x3d2_nvtx_BINDINGS_DIR}/c_api.cpp")
+  # With these, it needs no C++ run-time library.
+  target_compile_options(x3d2_nvtx_c PRIVATE -fno-exceptions -fno-rtti -U_GLIBCXX_ASSERTIONS)
+else()
+  set_property(TARGET x3d2::nvtx_switch PROPERTY X3D2_NVTX 0)
+  target_compile_definitions(x3d2::nvtx_switch INTERFACE X3D2_NVTX=0)
+endif()
+
+function(x3d2_nvtx_add_fortran)
+  if(TARGET x3d2::nvtx_fortran OR NOT CMAKE_Fortran_COMPILER_LOADED)
+    return()
+  endif()
+  get_property(bindings TARGET x3d2::nvtx_switch PROPERTY X3D2_NVTX_BINDINGS_DIR)
+  set(module_dir "${CMAKE_CURRENT_BINARY_DIR}/x3d2_nvtx_modules")
+  file(MAKE_DIRECTORY "${module_dir}")
+  add_library(x3d2_nvtx_fortran STATIC EXCLUDE_FROM_ALL "${bindings}/m_nvtx.F90")
+  set_target_properties(x3d2_nvtx_fortran PROPERTIES
+    POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY "${module_dir}" Fortran_FORMAT FREE)
+  target_include_directories(x3d2_nvtx_fortran INTERFACE "${module_dir}")
+  target_link_libraries(x3d2_nvtx_fortran PUBLIC x3d2::nvtx_c)
+
+  add_library(x3d2::nvtx_fortran INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(x3d2::nvtx_fortran INTERFACE x3d2_nvtx_fortran)
+endfunction()
+
+x3d2_nvtx_add_fortran()
+# The consumer may enable Fortran after this point.
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL x3d2_nvtx_add_fortran)
+
+# The spy is a shared library because NVTX loads tools by path. It works with the switch off too,
+# for raw NVTX calls and to show that nothing is sent.
+set(spy_dir "${x3d2_nvtx_BINDINGS_DIR}/spy")
+add_library(x3d2_nvtx_spy SHARED EXCLUDE_FROM_ALL "${spy_dir}/spy.cpp" "${spy_dir}/attach.cpp")
+set_target_properties(x3d2_nvtx_spy PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+target_compile_features(x3d2_nvtx_spy PRIVATE cxx_std_17)
+target_include_directories(x3d2_nvtx_spy PRIVATE "${x3d2_nvtx_INCLUDE_DIR}")
+if(TARGET x3d2::nvtx3)
+  target_sources(x3d2_nvtx_spy PRIVATE "${spy_dir}/callbacks.cpp")
+  target_compile_definitions(x3d2_nvtx_spy PRIVATE X3D2_NVTX=1)
+  target_link_libraries(x3d2_nvtx_spy PRIVATE x3d2::nvtx3)
+endif()
+
+# CMake lists the spy, as an indirect dependency, after the libraries that a test names. So it loads
+# first, and sees the ranges in their global constructors.
+add_library(x3d2::nvtx_testing INTERFACE IMPORTED GLOBAL)
+target_link_libraries(x3d2::nvtx_testing INTERFACE x3d2::nvtx x3d2_nvtx_spy)
+
+include("${CMAKE_CURRENT_LIST_DIR}/instrument_functions.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/source_view.cmake")

@@ -23,10 +23,10 @@ template <class Value>
 using format_parameter = std::conditional_t<std::is_scalar_v<Value>, Value, Value const&>;
 
 template <class Tag, class... Values>
-X3D2_NVTX_DETAIL_COLD token format_and_begin(label format,
-                                             format_parameter<Values>... values) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE token format_and_begin(char const* format, label_site site,
+                                                format_parameter<Values>... values) noexcept {
   fmt::memory_buffer buffer;
-  std::string_view text = format.text();  // stands in if a formatter throws
+  std::string_view text = format;  // stands in if a formatter throws
 #if defined(__cpp_exceptions)
   try {
 #endif
@@ -36,14 +36,14 @@ X3D2_NVTX_DETAIL_COLD token format_and_begin(label format,
   } catch (...) {
   }
 #endif
-  label const name = label{text, format.file(), format.line()}.unregistered();
-  return begin_scoped(record_of(tagged<Tag>{}), name, style{});
+  return begin_scoped(record_of(tagged<Tag>{}), label{{text.data(), text.size()}, site}, style{});
 }
 
 template <class Tag, class... Values>
 X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
                                               label format, Values const&... values) noexcept {
-  return format_and_begin<Tag, Values...>(format, values...);
+  return format_and_begin<Tag, Values...>(format.text_.data,
+                                          {format.site_.file, format.site_.line, 0}, values...);
 }
 
 X3D2_NVTX_DETAIL_END_HIDDEN

@@ -7,54 +7,59 @@
 #include <type_traits>
 
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
+namespace detail {
+
+// A label travels as these two halves. Each fits in registers, where the whole would be built in
+// memory before the test that finds it unwanted.
+
+struct label_text {
+  static constexpr std::size_t unmeasured = ~std::size_t{};  // a C string
+
+  char const* data;
+  std::size_t size;
+};
+
+struct label_site {
+  char const* file;
+  unsigned line;
+  unsigned is_registered;
+};
+
+}  // namespace detail
 
 /// A name, and the file and line that gave it. It does not own the text, which need only outlive
 /// the call. Take one as a parameter in a wrapper of your own, to pass your caller's line on.
-class label {
- public:
+struct label {
   X3D2_NVTX_DETAIL_INLINE constexpr label(char const* text, char const* file = __builtin_FILE(),
                                           unsigned line = __builtin_LINE()) noexcept
-      : text_{text}, size_{unmeasured}, file_{file}, line_{line} {}
+      : text_{text, detail::label_text::unmeasured}, site_{file, line, 1} {}
 
   template <class Text, std::enable_if_t<std::is_convertible_v<Text const&, std::string_view> &&
                                              !std::is_convertible_v<Text const&, char const*>,
                                          int> = 0>
   X3D2_NVTX_DETAIL_INLINE constexpr label(Text const& text, char const* file = __builtin_FILE(),
                                           unsigned line = __builtin_LINE()) noexcept
-      : text_{}, size_{}, file_{file}, line_{line} {
+      : text_{}, site_{file, line, 1} {
     std::string_view const view = text;
-    text_ = view.data();
-    size_ = view.size();
+    text_ = {view.data(), view.size()};
   }
+
+  X3D2_NVTX_DETAIL_INLINE constexpr label(detail::label_text text, detail::label_site site) noexcept
+      : text_{text}, site_{site} {}
 
   /// The same name as plain text. For names that seldom repeat, and would fill the name table.
   [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr label unregistered() const noexcept {
-    label copy = *this;
-    copy.registered_ = false;
-    return copy;
+    return {text_, {site_.file, site_.line, 0}};
   }
 
   [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr std::string_view text() const noexcept {
-    if (size_ != unmeasured) return {text_, size_};
-    return text_ != nullptr ? text_ : "(null)";
-  }
-  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr char const* file() const noexcept {
-    return file_;
-  }
-  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr unsigned line() const noexcept { return line_; }
-  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr bool registered() const noexcept {
-    return registered_;
+    if (text_.size != detail::label_text::unmeasured) return {text_.data, text_.size};
+    return text_.data != nullptr ? text_.data : "(null)";
   }
 
- private:
-  // A C string is measured only once a tool wants it.
-  static constexpr std::size_t unmeasured = ~std::size_t{};
-
-  char const* text_;
-  std::size_t size_;
-  char const* file_;
-  unsigned line_;
-  bool registered_ = true;
+  // The library's own; not part of the interface.
+  detail::label_text text_;
+  detail::label_site site_;
 };
 
 X3D2_NVTX_DETAIL_END_PUBLIC

@@ -6,7 +6,7 @@
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
 template <class Where>
-X3D2_NVTX_DETAIL_COLD void dispatch_pop(Where where) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE void dispatch_pop(Where where) noexcept {
   end_manual(record_of(where));
 }
 

@@ -23,8 +23,8 @@ static_assert(int{NVTX_PAYLOAD_TYPE_UNSIGNED_INT64} == int(payload_type::unsigne
               int{NVTX_PAYLOAD_TYPE_DOUBLE} == int(payload_type::real));
 
 /// Returns the id of a start/end range.
-inline std::uint64_t send(visit const& call, event_kind kind, resolved_name const& name,
-                          style const& look) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE std::uint64_t send(visit const& call, event_kind kind,
+                                            resolved_name const& name, style const& look) noexcept {
   record const& entry = name.entry();
   if (!entry.passes) return 0;
   nvtxEventAttributes_t event = event_named(name.c_string(), entry.handle);
@@ -72,7 +72,7 @@ X3D2_NVTX_DETAIL_OUTLINE token begin_scoped(record* in, label const& name,
   if (!begun.sent && !begun.closes_capture) return token::none;
   // The thread's number is part of it, so that an end on another thread finds nothing.
   token const id{(std::uint64_t{call.thread.number} << 40U) + ++call.thread.ranges_begun};
-  stack.add({id, in, begun.sent, begun.closes_capture, false});
+  stack.add({id, in, 0, begun.sent, begun.closes_capture, false});
   return id;
 }
 
@@ -98,7 +98,7 @@ X3D2_NVTX_DETAIL_OUTLINE void begin_manual(record* in, label const& name,
   } else {
     auto const begun =
         sending ? begin_event(call, event_kind::push, in, name, look) : async_handle{};
-    stack.add({token::none, in, begun.sent, begun.closes_capture, false});
+    stack.add({token::none, in, 0, begun.sent, begun.closes_capture, false});
   }
 }
 
@@ -141,13 +141,15 @@ X3D2_NVTX_DETAIL_OUTLINE void send_mark(record* in, label const& name, style con
   if (!call.nested) begin_event(call, event_kind::mark, in, name, look);
 }
 
-X3D2_NVTX_DETAIL_OUTLINE void send_counter(record* in, label const& given, double value) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE void send_counter(record* in, label const& given,
+                                           style const& value) noexcept {
   if (!is_active()) return;
   visit const call;
   if (call.nested) return;
   resolved_name const name{call, in, given};
-  if (name.entry().passes && !(name.in_table() && sample_counter(call, name.entry(), value))) {
-    send(call, event_kind::mark, name, style_of(payload{value}));
+  if (name.entry().passes &&
+      !(name.in_table() && sample_counter(call, name.entry(), value.number.real))) {
+    send(call, event_kind::mark, name, value);
   }
 }
 

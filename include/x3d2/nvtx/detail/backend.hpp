@@ -33,7 +33,7 @@ constexpr void end_manual(record*) noexcept {}
 constexpr async_handle begin_async(record*, label const&, style const&) noexcept { return {}; }
 constexpr void end_async(async_handle) noexcept {}
 constexpr void send_mark(record*, label const&, style const&) noexcept {}
-constexpr void send_counter(record*, label const&, double) noexcept {}
+constexpr void send_counter(record*, label const&, style const&) noexcept {}
 
 X3D2_NVTX_DETAIL_END_HIDDEN
 #endif

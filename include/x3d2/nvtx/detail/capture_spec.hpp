@@ -23,10 +23,11 @@ struct capture_spec {
   }
 };
 
-constexpr bool is_digit(char letter) noexcept { return letter >= '0' && letter <= '9'; }
+inline bool is_digit(char letter) noexcept { return letter >= '0' && letter <= '9'; }
 
 /// Returns the fault, or null.
-constexpr char const* parse_entry_number(std::string_view digits, std::uint64_t& number) noexcept {
+X3D2_NVTX_DETAIL_COLD char const* parse_entry_number(std::string_view digits,
+                                                     std::uint64_t& number) noexcept {
   number = 0;
   for (char const digit : digits) {
     if (!is_digit(digit)) return "needs FIRST, FIRST- or FIRST-LAST after its last colon";
@@ -36,7 +37,7 @@ constexpr char const* parse_entry_number(std::string_view digits, std::uint64_t&
   return number == 0 ? "has an entry number 0, but entries are counted from 1" : nullptr;
 }
 
-constexpr char const* parse_entry_numbers(std::string_view text, capture_spec& spec) noexcept {
+inline char const* parse_entry_numbers(std::string_view text, capture_spec& spec) noexcept {
   bool has_dash = false;
   if (char const* fault = parse_entry_number(take_until(text, '-', has_dash), spec.first)) {
     return fault;
@@ -47,7 +48,7 @@ constexpr char const* parse_entry_numbers(std::string_view text, capture_spec& s
   return spec.last < spec.first ? "ends before it begins" : nullptr;
 }
 
-constexpr capture_spec parse_capture(std::string_view value) noexcept {
+X3D2_NVTX_DETAIL_COLD capture_spec parse_capture(std::string_view value) noexcept {
   capture_spec spec;
   std::string_view entry = take_entry(value);
   if (entry.empty()) return spec;

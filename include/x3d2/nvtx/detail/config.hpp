@@ -20,7 +20,11 @@
 #if defined(__GNUC__)
 #define X3D2_NVTX_DETAIL_INLINE __attribute__((always_inline, visibility("hidden"))) inline
 #define X3D2_NVTX_DETAIL_OUTLINE __attribute__((noinline, visibility("hidden"))) inline
+#if defined(__clang__)  // cold alone does not make it spend less time on the function
+#define X3D2_NVTX_DETAIL_COLD __attribute__((noinline, cold, minsize, visibility("hidden"))) inline
+#else
 #define X3D2_NVTX_DETAIL_COLD __attribute__((noinline, cold, visibility("hidden"))) inline
+#endif
 #define X3D2_NVTX_DETAIL_UNLIKELY(condition) __builtin_expect(static_cast<long>(condition), 0)
 #define X3D2_NVTX_DETAIL_HIDE _Pragma("GCC visibility push(hidden)")
 #define X3D2_NVTX_DETAIL_UNHIDE _Pragma("GCC visibility pop")

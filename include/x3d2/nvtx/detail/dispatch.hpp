@@ -1,5 +1,6 @@
-// From a call site to the back end. A call site holds one test of the gate and one cold call, whose
-// arguments go by value: a local whose address escaped would cost a stack guard even when idle.
+// From a call site to the back end. A call site holds one test of the gate and one unlikely call,
+// whose arguments go by value: a local whose address escaped would cost a stack guard even when
+// idle. Nothing called from there may be marked cold, or GCC can take the user's function for cold.
 #pragma once
 
 #include <x3d2/nvtx/detail/backend.hpp>
@@ -62,8 +63,17 @@ X3D2_NVTX_DETAIL_INLINE bool active() noexcept {
 }
 
 template <auto Operation, class Where, class... Attributes>
-X3D2_NVTX_DETAIL_COLD auto dispatch(Where where, label name, Attributes... attributes) noexcept {
-  return Operation(record_of(where), name, style_of(attributes...));
+X3D2_NVTX_DETAIL_OUTLINE auto call_out(label_text text, label_site site, Where where,
+                                       Attributes... attributes) noexcept {
+  return Operation(record_of(where), label{text, site}, style_of(attributes...));
+}
+
+template <auto Operation, class Where, class... Attributes>
+X3D2_NVTX_DETAIL_INLINE auto dispatch(Where where, label const& name,
+                                      Attributes... attributes) noexcept {
+  return call_out<Operation>({name.text_.data, name.text_.size},
+                             {name.site_.file, name.site_.line, name.site_.is_registered}, where,
+                             attributes...);
 }
 
 X3D2_NVTX_DETAIL_END_HIDDEN

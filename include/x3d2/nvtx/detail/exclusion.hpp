@@ -17,14 +17,15 @@ X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 /// allocator, must annotate nothing. The program's errno is put back.
 class visit {
  public:
-  visit() noexcept : thread{process().this_thread()}, nested{thread.busy}, saved_errno_{errno} {
+  X3D2_NVTX_DETAIL_OUTLINE visit() noexcept
+      : thread{process().this_thread()}, nested{thread.busy}, saved_errno_{errno} {
     thread.busy = true;
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (thread.number == 0) thread.number = ++process().threads_seen;
   }
   visit(visit const&) = delete;
   visit& operator=(visit const&) = delete;
-  ~visit() {
+  X3D2_NVTX_DETAIL_OUTLINE ~visit() {
     errno = saved_errno_;
     std::atomic_signal_fence(std::memory_order_seq_cst);
     thread.busy = nested;

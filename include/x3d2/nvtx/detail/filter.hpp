@@ -12,7 +12,7 @@ struct filter_rule {
   selector target;
 };
 
-constexpr filter_rule parse_rule(std::string_view entry) noexcept {
+X3D2_NVTX_DETAIL_COLD filter_rule parse_rule(std::string_view entry) noexcept {
   bool const excludes = entry.front() == '-';
   if (excludes) entry.remove_prefix(1);
   return {excludes, parse_selector(entry)};
@@ -24,7 +24,7 @@ struct filter_fault {
 };
 
 /// The first malformed entry. `fault` is null if there is none.
-constexpr filter_fault check_filter(std::string_view filter) noexcept {
+inline filter_fault check_filter(std::string_view filter) noexcept {
   for (auto entry = take_entry(filter); !entry.empty(); entry = take_entry(filter)) {
     if (char const* fault = parse_rule(entry).target.fault) return {entry, fault};
   }
@@ -32,8 +32,8 @@ constexpr filter_fault check_filter(std::string_view filter) noexcept {
 }
 
 /// An exclude wins wherever it stands; with no include, all is included.
-constexpr bool passes_filter(std::string_view filter, std::string_view name,
-                             std::string_view domain_name) noexcept {
+X3D2_NVTX_DETAIL_COLD bool passes_filter(std::string_view filter, std::string_view name,
+                                         std::string_view domain_name) noexcept {
   bool has_includes = false;
   bool included = false;
   for (auto entry = take_entry(filter); !entry.empty(); entry = take_entry(filter)) {

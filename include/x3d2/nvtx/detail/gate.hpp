@@ -43,7 +43,7 @@ X3D2_NVTX_DETAIL_COLD void update_gates() noexcept {
   } while (on != switched_on());
 }
 
-X3D2_NVTX_DETAIL_COLD void set_switch(bool on) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE void set_switch(bool on) noexcept {
   visit const call;
   hold const guard{call};
   process().position = on ? switch_position::on : switch_position::off;
@@ -70,7 +70,7 @@ inline x3d2_nvtx_tool_site_fn* find_site_listener() noexcept {
   return reinterpret_cast<x3d2_nvtx_tool_site_fn*>(listener);
 }
 
-inline void start_nvtx(visit const& call) noexcept {
+X3D2_NVTX_DETAIL_COLD void start_nvtx(visit const& call) noexcept {
   nvtxInitialize(nullptr);
   tool_slots const slots = read_tool_slots();
   if (!slots.attached) return;
@@ -111,7 +111,7 @@ inline bool is_active() noexcept {
   return current == gate::open || (current == gate::undecided && decide_gate());
 }
 
-X3D2_NVTX_DETAIL_COLD bool confirm_active() noexcept { return is_active(); }
+X3D2_NVTX_DETAIL_OUTLINE bool confirm_active() noexcept { return is_active(); }
 
 /// On dlclose or at exit. Annotations still work afterwards, through `decide_gate`.
 X3D2_NVTX_DETAIL_COLD void leave_process() noexcept {

@@ -32,7 +32,7 @@ constexpr std::uint32_t color_from(std::uint64_t hash) noexcept {
 }
 
 /// Decides an entry's colour, and what the filter and the capture window make of it.
-X3D2_NVTX_DETAIL_OUTLINE void judge(record& entry, std::string_view text) noexcept {
+X3D2_NVTX_DETAIL_COLD void judge(record& entry, std::string_view text) noexcept {
   process_state const& shared = process();
   capture_spec const& window = shared.capture.spec;
   std::string_view const domain_name = text_of(entry.domain);
@@ -44,8 +44,8 @@ X3D2_NVTX_DETAIL_OUTLINE void judge(record& entry, std::string_view text) noexce
 
 inline void tell_site(nvtxDomainHandle_t domain_handle, char const* text,
                       label const& name) noexcept {
-  if (process().tell_site != nullptr && name.file() != nullptr) {
-    process().tell_site(domain_handle, text, name.file(), name.line());
+  if (process().tell_site != nullptr && name.site_.file != nullptr) {
+    process().tell_site(domain_handle, text, name.site_.file, name.site_.line);
   }
 }
 
@@ -77,7 +77,7 @@ X3D2_NVTX_DETAIL_COLD record* add_name(visit const& call, record_key const& key,
 class resolved_name {
  public:
   resolved_name(visit const& call, record* in, label const& name) noexcept {
-    if (name.registered()) {
+    if (name.site_.is_registered != 0) {
       record_key const key{in, name.text()};
       entry_ = find(process().names, name_limits(), key);
       if (entry_ == nullptr) entry_ = add_name(call, key, name);
@@ -99,8 +99,8 @@ class resolved_name {
   [[nodiscard]] bool in_table() const noexcept { return entry_ != &temporary_; }
 
  private:
-  X3D2_NVTX_DETAIL_OUTLINE void make_temporary(visit const& call, record* in,
-                                               label const& name) noexcept {
+  X3D2_NVTX_DETAIL_COLD void make_temporary(visit const& call, record* in,
+                                            label const& name) noexcept {
     std::string_view const text = name.text();
     entry_ = &temporary_;
     temporary_.domain = in;

@@ -9,18 +9,18 @@
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
-constexpr bool is_blank(char letter) noexcept {
+inline bool is_blank(char letter) noexcept {
   return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
 /// Whether an odd number of backslashes stands before `position`.
-constexpr bool is_escaped(std::string_view text, std::size_t position) noexcept {
+X3D2_NVTX_DETAIL_COLD bool is_escaped(std::string_view text, std::size_t position) noexcept {
   bool escaped = false;
   while (position > 0 && text[--position] == '\\') escaped = !escaped;
   return escaped;
 }
 
-constexpr std::string_view trim(std::string_view text) noexcept {
+X3D2_NVTX_DETAIL_COLD std::string_view trim(std::string_view text) noexcept {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back()) && !is_escaped(text, text.size() - 1)) {
     text.remove_suffix(1);
@@ -29,8 +29,8 @@ constexpr std::string_view trim(std::string_view text) noexcept {
 }
 
 /// Removes and returns what stands before the first unescaped `separator`, or all if there is none.
-constexpr std::string_view take_until(std::string_view& text, char separator,
-                                      bool& found) noexcept {
+X3D2_NVTX_DETAIL_COLD std::string_view take_until(std::string_view& text, char separator,
+                                                  bool& found) noexcept {
   std::size_t end = 0;
   while (end < text.size() && (text[end] != separator || is_escaped(text, end))) ++end;
   std::string_view const head{text.data(), end};
@@ -40,13 +40,14 @@ constexpr std::string_view take_until(std::string_view& text, char separator,
 }
 
 /// Removes and returns the next entry that is not blank. Empty at the end of the list.
-constexpr std::string_view take_entry(std::string_view& list) noexcept {
+X3D2_NVTX_DETAIL_COLD std::string_view take_entry(std::string_view& list) noexcept {
   std::string_view entry;
   for (bool more = true; more && entry.empty();) entry = take_until(list, ',', more);
   return entry;
 }
 
-constexpr std::size_t next_character(std::string_view utf8, std::size_t position) noexcept {
+X3D2_NVTX_DETAIL_COLD std::size_t next_character(std::string_view utf8,
+                                                 std::size_t position) noexcept {
   do {
     ++position;
   } while (position < utf8.size() && (static_cast<unsigned char>(utf8[position]) & 0xc0U) == 0x80U);
@@ -55,7 +56,8 @@ constexpr std::size_t next_character(std::string_view utf8, std::size_t position
 
 enum class wildcards : bool { off, on };
 
-constexpr bool matches(std::string_view pattern, std::string_view text, wildcards mode) noexcept {
+X3D2_NVTX_DETAIL_COLD bool matches(std::string_view pattern, std::string_view text,
+                                   wildcards mode) noexcept {
   // Only the latest star ever needs to grow, which bounds the work by pattern times text.
   std::size_t at = 0;
   std::size_t read = 0;
@@ -89,13 +91,13 @@ struct selector {
   bool any_domain = true;
   char const* fault = nullptr;
 
-  [[nodiscard]] constexpr bool selects(std::string_view range_name, std::string_view domain_name,
-                                       wildcards mode) const noexcept {
+  [[nodiscard]] bool selects(std::string_view range_name, std::string_view domain_name,
+                             wildcards mode) const noexcept {
     return matches(name, range_name, mode) && (any_domain || matches(domain, domain_name, mode));
   }
 };
 
-constexpr selector parse_selector(std::string_view text) noexcept {
+X3D2_NVTX_DETAIL_COLD selector parse_selector(std::string_view text) noexcept {
   selector result;
   bool const dangling = is_escaped(text, text.size());
   bool has_domain = false;

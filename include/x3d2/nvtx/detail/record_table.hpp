@@ -14,7 +14,7 @@
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
 /// The same in every run and on every rank, since colours come from it.
-inline std::uint64_t hash_of(std::string_view text) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE std::uint64_t hash_of(std::string_view text) noexcept {
   auto const mix = [](std::uint64_t value) {
     value *= 0x9e3779b97f4a7c15U;
     return value ^ (value >> 32U);
@@ -57,8 +57,8 @@ struct table_limits {
   }
 };
 
-inline record* find(record_table const& table, table_limits limits,
-                    record_key const& key) noexcept {
+X3D2_NVTX_DETAIL_OUTLINE record* find(record_table const& table, table_limits limits,
+                                      record_key const& key) noexcept {
   auto const* const slots = table.slots.load(std::memory_order_acquire);
   if (slots == nullptr) return nullptr;
   for (std::uint64_t probe = key.hash;; ++probe) {

@@ -35,7 +35,7 @@ X3D2_NVTX_DETAIL_COLD switch_position read_switch() noexcept {
   return process().position;
 }
 
-inline bool switched_on() noexcept {
+X3D2_NVTX_DETAIL_OUTLINE bool switched_on() noexcept {
   switch_position const position = process().position;
   return (position == switch_position::unread ? read_switch() : position) == switch_position::on;
 }

@@ -23,20 +23,30 @@ class range_stack {
 
   void add(frame const& begun) noexcept { frames()[thread_.depth++] = begun; }
 
-  /// Ends the latest open frame that `chosen` accepts. False if there is none.
+  /// The latest open frame that `chosen` accepts, or null. Valid until the stack changes.
+  template <class Chosen>
+  [[nodiscard]] frame const* latest(Chosen chosen) const noexcept {
+    for (std::uint32_t index = thread_.depth; index-- > 0;) {
+      if (!frames()[index].ended && chosen(frames()[index])) return &frames()[index];
+    }
+    return nullptr;
+  }
+
+  void end(frame const& open) noexcept {
+    auto const index = static_cast<std::uint32_t>(&open - frames());
+    if (index + 1 == thread_.depth && thread_.ended_frames == 0) {
+      close(index);
+    } else {
+      end_out_of_order(index);
+    }
+  }
+
+  /// False if `chosen` accepts no open frame.
   template <class Chosen>
   bool end_latest(Chosen chosen) noexcept {
-    for (std::uint32_t index = thread_.depth; index-- > 0;) {
-      if (!frames()[index].ended && chosen(frames()[index])) {
-        if (index + 1 == thread_.depth && thread_.ended_frames == 0) {
-          close(index);
-        } else {
-          end_out_of_order(index);
-        }
-        return true;
-      }
-    }
-    return false;
+    frame const* const open = latest(chosen);
+    if (open != nullptr) end(*open);
+    return open != nullptr;
   }
 
  private:
@@ -63,7 +73,7 @@ class range_stack {
     return true;
   }
 
-  void close(std::uint32_t index) noexcept {
+  X3D2_NVTX_DETAIL_OUTLINE void close(std::uint32_t index) noexcept {
     frame const closed = frames()[index];
     for (--thread_.depth; index < thread_.depth; ++index) frames()[index] = frames()[index + 1];
     if (thread_.depth == 0 && thread_.spill != nullptr) {  // no destructor frees it at thread exit
@@ -75,7 +85,7 @@ class range_stack {
   }
 
   /// Marks the frame, then closes its domain's ended frames, from the inside out.
-  X3D2_NVTX_DETAIL_OUTLINE void end_out_of_order(std::uint32_t ending) noexcept {
+  X3D2_NVTX_DETAIL_COLD void end_out_of_order(std::uint32_t ending) noexcept {
     if (!frames()[ending].sent) return close(ending);
     record const* const in = frames()[ending].domain;
     frames()[ending].ended = true;

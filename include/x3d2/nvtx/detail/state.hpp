@@ -45,6 +45,7 @@ struct record_table {
 struct frame {
   token id;  // none for a manual push
   record* domain;
+  std::uintptr_t stack_address;  // of an instrumented function, else zero
   bool sent;
   bool closes_capture;
   bool ended;  // by the program, and waiting for an inner range

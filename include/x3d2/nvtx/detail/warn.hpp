@@ -33,6 +33,7 @@ enum class warning : std::uint8_t {
   too_deep,
   too_many_names,
   too_many_domains,
+  too_many_functions,
   not_a_number,
   start_unfinished
 };

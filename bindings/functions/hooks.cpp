@@ -1,0 +1,139 @@
+// What -finstrument-functions calls. Each instrumented module links its own hidden copy, so the
+// addresses that it has looked up go when it is unloaded.
+#include "symbols.hpp"
+
+#include <x3d2/nvtx/detail/annotate.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string_view>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+namespace {
+
+struct functions_domain {
+  static constexpr char const* name = "functions";
+};
+
+constexpr table_limits function_limits{std::size_t{1} << 17U, ~std::size_t{} / 2};
+record_table functions;  // keyed by the bytes of the address; a record's handle is its symbol
+
+/// Null for a function that cannot be remembered.
+symbol const* find_function(visit const& call, void const* const& address) {
+  record_key const key{nullptr, {reinterpret_cast<char const*>(&address), sizeof address}};
+  record* entry = find(functions, function_limits, key);
+  if (entry == nullptr && has_room(functions, function_limits, 0)) {
+    // Outside the lock: this needs the loader's, whose holder may be waiting for ours.
+    auto described = std::make_unique<symbol>(describe_function(call, address));
+    hold const guard{call};
+    entry = find(functions, function_limits, key);
+    if (entry == nullptr && (entry = prepare(functions, function_limits, key)) != nullptr) {
+      entry->handle = described.release();
+      publish(functions, function_limits, *entry);
+    }
+  }
+  if (entry != nullptr) return static_cast<symbol const*>(entry->handle);
+  warn_once(warning::too_many_functions,
+            {"past 131,072 instrumented functions in one module, new ones are left out"});
+  return nullptr;
+}
+
+/// The top bit keeps it apart from the tokens of scoped ranges.
+token token_of(void const* function) noexcept {
+  return token{reinterpret_cast<std::uintptr_t>(function) | std::uint64_t{1} << 63U};
+}
+
+frame const* innermost_function(range_stack const& stack) noexcept {
+  return stack.latest([](frame const& open) { return open.stack_address != 0; });
+}
+
+/// Ends the functions that lay deeper than `stack_address`. They left without their exit hook:
+/// through longjmp, or through an exception under Clang.
+void end_abandoned(range_stack& stack, std::uintptr_t stack_address) noexcept {
+  for (frame const* open = nullptr;
+       (open = innermost_function(stack)) != nullptr && open->stack_address < stack_address;) {
+    stack.end(*open);
+  }
+}
+
+void enter_function(void const* function, std::uintptr_t stack_address) noexcept {
+  bool const sending = is_active();
+  record* const in = sending ? find_tag_domain<functions_domain>() : nullptr;
+  visit const call;
+  // Inside an open range, an unsent call needs a frame too, or its exit would end an outer call.
+  if (call.nested || (!sending && call.thread.depth == 0)) return;
+  range_stack stack{call.thread};
+  end_abandoned(stack, stack_address);
+  if (!stack.reserve()) return;
+
+  async_handle begun;
+  try {
+    symbol const* const found = sending ? find_function(call, function) : nullptr;
+    if (found != nullptr && !found->name.empty()) {
+      label const name{found->name, found->file.empty() ? nullptr : found->file.c_str(),
+                       found->line};
+      begun = begin_event(call, event_kind::push, in, name, style{});
+    }
+  } catch (std::bad_alloc const&) {  // the call goes without a range
+  }
+  stack.add({token_of(function), in, stack_address, begun.sent, begun.closes_capture, false});
+}
+
+void leave_function(void const* function, std::uintptr_t /*stack_address*/) noexcept {
+  visit const call;
+  if (call.nested) return;
+  range_stack stack{call.thread};
+  token const id = token_of(function);
+  if (stack.latest([&](frame const& open) { return open.id == id; }) == nullptr) return;
+  for (bool found = false; !found;) {
+    frame const& open = *innermost_function(stack);
+    found = open.id == id;
+    stack.end(open);
+  }
+}
+
+[[maybe_unused]] void catch_exception(void const* /*function*/,
+                                      std::uintptr_t stack_address) noexcept {
+  visit const call;
+  range_stack stack{call.thread};
+  if (!call.nested) end_abandoned(stack, stack_address);
+}
+
+// The linker may give us the user's instrumented copy of any inline function, the standard
+// library's or our own, so nothing is called before this is set.
+thread_local bool in_hook = false;
+
+template <auto Hook>
+__attribute__((no_instrument_function)) void run_hook(void const* function, void* stack) noexcept {
+  if (in_hook) return;
+  in_hook = true;
+  if (must_count_pushes()) Hook(function, reinterpret_cast<std::uintptr_t>(stack));
+  in_hook = false;
+}
+
+}  // namespace
+
+// A hook's canonical frame address is its caller's stack pointer.
+#define X3D2_NVTX_HOOK extern "C" __attribute__((visibility("hidden"), no_instrument_function))
+
+X3D2_NVTX_HOOK void __cyg_profile_func_enter(void* function, void* /*call_site*/) {
+  run_hook<enter_function>(function, __builtin_dwarf_cfa());
+}
+
+X3D2_NVTX_HOOK void __cyg_profile_func_exit(void* function, void* /*call_site*/) {
+  run_hook<leave_function>(function, nullptr);
+}
+
+#if defined(X3D2_NVTX_WRAP_CATCH)
+// With --wrap=__cxa_begin_catch, the functions that an exception left end where it is caught.
+extern "C" __attribute__((visibility("default"))) void* __real___cxa_begin_catch(void*) noexcept;
+
+X3D2_NVTX_HOOK void* __wrap___cxa_begin_catch(void* exception) noexcept {
+  run_hook<catch_exception>(nullptr, __builtin_dwarf_cfa());
+  return __real___cxa_begin_catch(exception);
+}
+#endif
+
+X3D2_NVTX_DETAIL_END_HIDDEN

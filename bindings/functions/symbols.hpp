@@ -1,0 +1,23 @@
+// From a function's address to what people call it.
+#pragma once
+
+#include <x3d2/nvtx/detail/exclusion.hpp>
+
+#include <string>
+
+X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+/// Whatever the binary holds: each part may be empty.
+struct symbol {
+  std::string name;
+  std::string file;
+  unsigned line = 0;
+};
+
+/// Defined once over libbacktrace and once over libdw.
+symbol look_up_symbol(visit const& call, void const* address);
+
+/// With a readable name, or with none if it is a function of the standard library or of ours.
+symbol describe_function(visit const& call, void const* address);
+
+X3D2_NVTX_DETAIL_END_HIDDEN

@@ -1,0 +1,73 @@
+// Names the spy in NVTX_INJECTION64_PATH as it loads. NVTX's other way in, a weak pointer, would
+// reach only one module.
+#include <x3d2/nvtx/testing.hpp>
+
+#if X3D2_NVTX
+#include <x3d2/nvtx/detail/gate.hpp>
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#endif
+
+namespace x3d2::nvtx::testing {
+
+#if X3D2_NVTX
+namespace {
+
+constexpr char const* injection_variable = "NVTX_INJECTION64_PATH";
+
+/// Absolute, and fixed at load time, since a test may change its directory.
+std::string const& own_path() {
+  static auto const* const path = [] {
+    Dl_info place{};
+    dladdr(injection_variable, &place);
+    return new std::string{std::filesystem::absolute(place.dli_fname).string()};
+  }();
+  return *path;
+}
+
+__attribute__((constructor)) void attach() {
+  char const* const holder = std::getenv(injection_variable);
+  setenv(injection_variable, own_path().c_str(), holder != nullptr && *holder == '\0' ? 1 : 0);
+}
+
+bool some_module_started_without_tool() {
+  detail::visit const call;
+  detail::hold const guard{call};
+  for (auto* member = detail::process().modules.load(); member != nullptr; member = member->next) {
+    if (member->nvtx_start == detail::progress::done && !member->has_tool) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+verdict spy::available() {
+  char const* const holder = std::getenv(injection_variable);
+  std::error_code unreadable;
+  if (holder == nullptr) {
+    return {false, "the spy cannot see NVTX: the program has unset NVTX_INJECTION64_PATH"};
+  }
+  if (!std::filesystem::equivalent(holder, own_path(), unreadable)) {
+    return {false, std::string{"another tool holds NVTX (NVTX_INJECTION64_PATH="} + holder +
+                       "), so the spy would see nothing; run the test without it"};
+  }
+  if (some_module_started_without_tool()) {
+    return {false,
+            "a shared library started NVTX before the spy was loaded, so the spy would miss its "
+            "ranges; run the test with NVTX_INJECTION64_PATH=" +
+                own_path()};
+  }
+  return {};
+}
+#else
+verdict spy::available() {
+  return {false, "the spy was built without NVTX: X3D2_NVTX is off and no NVTX headers were found"};
+}
+#endif
+
+}  // namespace x3d2::nvtx::testing

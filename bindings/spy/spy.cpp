@@ -1,0 +1,161 @@
+// Questions about the recorded events, answered by replaying them as a profiler would.
+#include "event_log.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+namespace x3d2::nvtx::testing {
+namespace {
+
+struct replay {
+  std::vector<event> events;
+  std::vector<range> ranges;
+  std::vector<event> surplus;  // pops and ends that closed nothing
+};
+
+replay replay_from(std::size_t first_event) {
+  replay result;
+  {
+    std::lock_guard const lock{the_log().mutex};
+    auto const& all = the_log().events;
+    result.events.assign(all.begin() + static_cast<std::ptrdiff_t>(first_event), all.end());
+  }
+  std::map<std::pair<int, std::string>, std::vector<std::size_t>> stacks;
+  std::map<std::uint64_t, std::vector<std::size_t>> started;
+  for (event& seen : result.events) {
+    if (seen.kind == event_kind::mark || seen.kind == event_kind::counter) continue;
+    bool const nests = seen.kind == event_kind::push || seen.kind == event_kind::pop;
+    auto& open = nests ? stacks[{seen.thread_number, seen.domain}] : started[seen.range_id];
+    if (seen.kind == event_kind::push || seen.kind == event_kind::start) {
+      std::optional<std::size_t> parent;
+      if (!open.empty()) parent = open.back();
+      result.ranges.push_back({seen, open.size(), parent, false});
+      open.push_back(result.ranges.size() - 1);
+    } else if (open.empty()) {
+      result.surplus.push_back(seen);
+    } else {
+      result.ranges[open.back()].closed = true;
+      seen.name = result.ranges[open.back()].name;
+      open.pop_back();
+    }
+  }
+  return result;
+}
+
+bool bears_name(event const& seen) {
+  return seen.kind != event_kind::pop && seen.kind != event_kind::end;
+}
+
+std::string qualified(std::string_view name, std::string_view domain) {
+  return std::string{name} + (domain.empty() ? "" : "@") + std::string{domain};
+}
+
+std::string quoted(std::string_view name, std::string_view domain) {
+  return "'" + qualified(name, domain) + "'";
+}
+
+std::string described(event const& seen) {
+  std::string const site =
+      seen.file.empty() ? "" : " (" + seen.file + ":" + std::to_string(seen.line) + ")";
+  return quoted(seen.name, seen.domain) + site + " on thread " + std::to_string(seen.thread_number);
+}
+
+/// One a line, and no more than a reader wants.
+std::string listed(std::vector<std::string> const& lines) {
+  constexpr std::size_t most = 20;
+  std::string text;
+  for (std::size_t at = 0; at < std::min(lines.size(), most); ++at) text += "\n  " + lines[at];
+  if (lines.size() > most) text += "\n  and " + std::to_string(lines.size() - most) + " more";
+  return text;
+}
+
+std::string names_seen(std::vector<event> const& events) {
+  std::map<std::string, std::size_t> counts;
+  for (event const& seen : events) {
+    if (bears_name(seen)) ++counts[quoted(seen.name, seen.domain)];
+  }
+  if (counts.empty()) return "; no event arrived: is X3D2_NVTX compiled out, off, or filtered?";
+  std::vector<std::string> lines;
+  lines.reserve(counts.size());
+  for (auto const& [name, times] : counts) lines.push_back(std::to_string(times) + " x " + name);
+  return "; the spy saw:" + listed(lines);
+}
+
+}  // namespace
+
+spy::spy() {
+  if (verdict const outcome = available(); !outcome) throw std::runtime_error{outcome.message};
+  std::lock_guard const lock{the_log().mutex};
+  ++the_log().spies;
+  first_event_ = the_log().events.size();
+}
+
+spy::~spy() {
+  std::lock_guard const lock{the_log().mutex};
+  if (--the_log().spies == 0) the_log().events.clear();
+}
+
+void spy::clear() {
+  std::lock_guard const lock{the_log().mutex};
+  if (the_log().spies == 1) the_log().events.clear();
+  first_event_ = the_log().events.size();
+}
+
+std::vector<event> spy::events() const { return replay_from(first_event_).events; }
+
+std::vector<range> spy::ranges() const { return replay_from(first_event_).ranges; }
+
+std::vector<std::string> spy::transcript() const {
+  constexpr char const* verbs[] = {"push ", "pop ", "start ", "end ", "mark ", "counter "};
+  std::vector<std::string> lines;
+  for (event const& seen : events()) {
+    lines.push_back(verbs[static_cast<int>(seen.kind)] + qualified(seen.name, seen.domain));
+  }
+  return lines;
+}
+
+std::size_t spy::count(std::string_view name, std::string_view domain) const {
+  std::vector<event> const all = events();
+  return static_cast<std::size_t>(std::count_if(all.begin(), all.end(), [&](event const& seen) {
+    return bears_name(seen) && seen.name == name && seen.domain == domain;
+  }));
+}
+
+verdict spy::saw(std::string_view name, std::size_t times, std::string_view domain) const {
+  std::size_t const found = count(name, domain);
+  if (found == times) return {};
+  return {false, "expected " + std::to_string(times) + " x " + quoted(name, domain) + ", found " +
+                     std::to_string(found) + names_seen(events())};
+}
+
+verdict spy::nested(std::string_view outer, std::string_view inner, std::string_view domain) const {
+  replay const run = replay_from(first_event_);
+  bool found = false;
+  for (range const& candidate : run.ranges) {
+    if (candidate.name != inner || candidate.domain != domain) continue;
+    found = true;
+    std::optional<std::size_t> above = candidate.parent;
+    while (above && run.ranges[*above].name != outer) above = run.ranges[*above].parent;
+    if (!above) return {false, described(candidate) + " is not inside " + quoted(outer, domain)};
+  }
+  if (found) return {};
+  return {false, "there is no range " + quoted(inner, domain) + names_seen(run.events)};
+}
+
+verdict spy::balanced() const {
+  replay const run = replay_from(first_event_);
+  std::vector<std::string> faults;
+  for (range const& begun : run.ranges) {
+    if (!begun.closed) faults.push_back(described(begun) + " was never closed");
+  }
+  for (event const& extra : run.surplus) {
+    faults.push_back((extra.kind == event_kind::pop ? "a pop in " : "an end in ") +
+                     (extra.domain.empty() ? "the default domain" : "domain " + extra.domain) +
+                     " on thread " + std::to_string(extra.thread_number) + " closed nothing");
+  }
+  if (faults.empty()) return {};
+  return {false, "the ranges are unbalanced:" + listed(faults)};
+}
+
+}  // namespace x3d2::nvtx::testing
