@@ -17,11 +17,15 @@
 namespace jacobi {
 namespace {
 
-// MPI_Init without a launcher starts a daemon, which is slow and fails on some login nodes.
-bool started_by_launcher() {
-  auto const names = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"};
-  return std::any_of(names.begin(), names.end(),
-                     [](char const* name) { return std::getenv(name) != nullptr; });
+// For a build without MPI, or a launcher that belongs to another MPI than the build's.
+void warn_if_launched_as_one_of_many() {
+  for (char const* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    char const* const size = std::getenv(name);
+    if (size == nullptr || std::atoi(size) < 2) continue;
+    examples::say("jacobi", std::string{"warning: "} + name + " is " + size +
+                                ", but MPI joins no ranks here, so each solves the whole grid");
+    return;
+  }
 }
 
 }  // namespace
@@ -31,6 +35,13 @@ bool started_by_launcher() {
 namespace nvtx = x3d2::nvtx;
 
 namespace {
+
+// MPI_Init without a launcher starts a daemon, which is slow and fails on some login nodes.
+bool started_by_launcher() {
+  auto const names = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"};
+  return std::any_of(names.begin(), names.end(),
+                     [](char const* name) { return std::getenv(name) != nullptr; });
+}
 
 // In pieces, since MPI counts in int.
 void send_and_receive(double const* outgoing, int to, double* incoming, int from, index_t count) {
@@ -46,7 +57,10 @@ void send_and_receive(double const* outgoing, int to, double* incoming, int from
 }  // namespace
 
 ranks::ranks(int& argc, char**& argv) : started_{started_by_launcher()} {
-  if (!started_) return;
+  if (!started_) {
+    warn_if_launched_as_one_of_many();
+    return;
+  }
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
@@ -56,6 +70,7 @@ ranks::ranks(int& argc, char**& argv) : started_{started_by_launcher()} {
   MPI_Comm_rank(host, &local_rank_);
   MPI_Comm_size(host, &local_size_);
   MPI_Comm_free(&host);
+  if (size_ == 1) warn_if_launched_as_one_of_many();
 }
 
 ranks::~ranks() {
@@ -111,11 +126,7 @@ void ranks::end_job(int status) {
 
 #else
 
-ranks::ranks(int&, char**&) {
-  if (started_by_launcher()) {
-    examples::say("jacobi", "warning: this build has no MPI, so each rank solves the whole grid");
-  }
-}
+ranks::ranks(int&, char**&) { warn_if_launched_as_one_of_many(); }
 ranks::~ranks() = default;
 void ranks::exchange_halos(backend&, slab const&, int) {}
 double ranks::largest_residual(double mine) { return mine; }

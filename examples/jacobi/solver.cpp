@@ -4,7 +4,6 @@
 #include <array>
 #include <chrono>
 #include <limits>
-#include <optional>
 #include <x3d2/nvtx.hpp>
 
 #include "jacobi/backend.hpp"
@@ -43,7 +42,6 @@ solver::solver(options const& chosen, partition const& split, backend& grid, ran
 
 // The textbook form: each iteration moves the grid through memory twice.
 void solver::reference() {
-  nvtx::scoped_range main_loop{"main_loop"};
   while (running()) {
     job_.exchange_halos(grid_, mine_, 1);
 
@@ -62,7 +60,6 @@ void solver::reference() {
 
 // loop2 computes nothing: swapping two pointers does its job.
 void solver::fused() {
-  nvtx::scoped_range main_loop{"main_loop"};
   while (running()) advance(1, fused_iteration());
 }
 
@@ -73,7 +70,6 @@ void solver::blocked() {
   // No cell exceeds 1, so one iteration's roundings add less than this to the residual.
   constexpr double rounding = 4 * std::numeric_limits<double>::epsilon();
 
-  nvtx::scoped_range main_loop{"main_loop"};
   bool near_the_end = false;
   while (running()) {
     int const depth = near_the_end ? 1 : next_pass_depth();
@@ -126,24 +122,30 @@ void solver::advance(int iterations, double residual) {
   archive_.take_if_due(so_far_.iterations);
 }
 
-outcome solver::solve(kernel which) {
-  std::optional<nvtx::scoped_range> label;  // tells the main loops of several kernels apart
-  if (chosen_.kernels.size() > 1) label.emplace(name_of(which));
+void solver::main_loop(kernel which) {
+  nvtx::scoped_range range{"main_loop"};
+  switch (which) {
+    case kernel::reference:
+      return reference();
+    case kernel::fused:
+      return fused();
+    case kernel::blocked:
+      return blocked();
+  }
+}
 
-  so_far_ = {which};
-  grid_.fill(chosen_.init);
-  so_far_.seconds = seconds_for(grid_, job_, [&] {
-    switch (which) {
-      case kernel::reference:
-        return reference();
-      case kernel::fused:
-        return fused();
-      case kernel::blocked:
-        return blocked();
-    }
-  });
-  archive_.finish();
-  return so_far_;
+outcome solver::solve(kernel which) {
+  auto const from_the_start = [&] {
+    so_far_ = {which};
+    grid_.fill(chosen_.init);
+    so_far_.seconds = seconds_for(grid_, job_, [&] { main_loop(which); });
+    archive_.finish();
+    return so_far_;
+  };
+  // A lone kernel's main_loop is at the top level, where `x3d2-prof diff` pairs it with another's.
+  if (chosen_.kernels.size() == 1) return from_the_start();
+  nvtx::scoped_range label{name_of(which)};
+  return from_the_start();
 }
 
 double solver::time_plain_copy() {

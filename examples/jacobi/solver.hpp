@@ -30,6 +30,7 @@ class solver {
   double time_plain_copy();
 
  private:
+  void main_loop(kernel which);
   void reference();
   void fused();
   void blocked();

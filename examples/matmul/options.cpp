@@ -23,10 +23,11 @@ std::optional<options> parse_options(int argc, char** argv) {
   app.add_option("--kernel", name, "Which to run")
       ->transform(examples::one_of({"naive", "tiled", "tuned", "cublas", "all"}))
       ->capture_default_str();
-  auto* repeat = app.add_option("--repeat", chosen.repeat, "Timed runs; the median is shown")
-                     ->capture_default_str();
+  app.add_option("--repeat", chosen.repeat, "Timed runs; the median is shown")
+      ->transform(examples::whole_number(1, 1'000'000))
+      ->capture_default_str();
   app.add_flag("--json", chosen.json, "Print only one JSON object for each kernel");
-  for (auto* option : {square, m, n, k, repeat}) option->transform(count);
+  for (auto* option : {square, m, n, k}) option->transform(count);
   if (!examples::parse(app, argc, argv)) return std::nullopt;
 
   if (m->empty()) chosen.m = chosen.n = chosen.k = size;

@@ -23,6 +23,12 @@ def test_falls_back_to_the_cpu_and_says_so():
     assert "blocked: 2 iterations" in result.stdout
 
 
+def test_warns_when_a_launcher_starts_it_without_mpi():
+    options = ["--backend", "cpu", "--size", 8]
+    result = run(program("jacobi"), *options, env={"SLURM_STEP_NUM_TASKS": 4})
+    assert "each solves the whole grid" in result.stderr
+
+
 def test_bandwidth_counts_the_bytes_of_each_pass():
     options = "--backend cpu --size 300 --iterations 51 --kernel all --bandwidth --json".split()
     results = map(json.loads, run(program("jacobi"), *options).stdout.splitlines())

@@ -20,13 +20,20 @@ constexpr index_t rows_per_step = 4;  // so that an iteration finds most of its 
 // The rows of the wavefront. Two layers are enough: when an iteration overwrites a row of the one
 // two before it, the one between has just finished with that row.
 struct alignas(line * sizeof(double)) wavefront {
-  static constexpr index_t height = 32;
+  static constexpr index_t height = 32;  // a power of two
   static_assert(height >= deepest_pass + rows_per_step + 2);
 
-  // Starts at the left rim, which is placed so that the first computed cell starts a cache line.
-  double* row(int iteration, index_t j) { return cells[iteration % 2][j % height] + line - 1; }
+  static constexpr index_t pitch = widened_width + 2 * line;
+  // Were the layers whole pages apart, the processor would take each load for one of the value just
+  // stored, and stall. That costs a third of the speed.
+  static constexpr index_t half_a_page = 256;
 
-  double cells[2][height][widened_width + 2 * line];
+  // Starts at the left rim, which is placed so that the first computed cell starts a cache line.
+  double* row(int iteration, index_t j) {
+    return layers[iteration & 1] + (j & (height - 1)) * pitch + line - 1;
+  }
+
+  double layers[2][height * pitch + half_a_page];
 };
 
 struct tile {
@@ -49,9 +56,24 @@ double advance_tile(slab const& grid, double const* current, double* next, int i
     return unchanged ? current + j * grid.nx + left : front.row(iteration, j);
   };
 
+  // Each iteration asks for its share of the rows that come next, so memory works meanwhile.
+  // Unless this is inlined, GCC finds that it has no effect and drops it.
+  index_t const share = ceil_div(width + 2, line * iterations) * line;
+  auto const prefetch = [&](double const* cells, index_t first, int iteration)
+      __attribute__((always_inline)) {
+    index_t const end = std::min(iteration * share, width + 2);
+    for (index_t j = std::max(first, top); j < std::min(first + rows_per_step, bottom); ++j) {
+      for (index_t i = (iteration - 1) * share; i < end; i += line) {
+        __builtin_prefetch(cells + j * grid.nx + left + i, 0, 2);
+      }
+    }
+  };
+
   double residual = 0;
   for (index_t lead = top; lead - iterations < target.rows.end(); lead += rows_per_step) {
     for (int iteration = 1; iteration <= iterations; ++iteration) {
+      prefetch(current, lead + rows_per_step, iteration);
+      prefetch(next, lead - iterations, iteration);
       index_t const margin = iterations - iteration;  // rows that later iterations still need
       index_t const first = std::max({lead - iteration, target.rows.first - margin, top + 1});
       index_t const end =

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -28,8 +29,8 @@ output_file::output_file(fs::path name) : name_{std::move(name)} {
   } else if (access(name_.c_str(), W_OK) == 0 || errno == ENOENT) {
     target_ = name_;
     while (fs::is_symlink(target_)) target_ = target_.parent_path() / fs::read_symlink(target_);
-    partial_ = target_.parent_path() / fmt::format(".jacobi-{}.partial", getpid());
-    stream_ = std::fopen(partial_.c_str(), "wb");
+    partial_ = target_.parent_path() / fmt::format("jacobi-{:08x}.partial", std::random_device{}());
+    stream_ = std::fopen(partial_.c_str(), "wbx");
   }
   if (stream_ == nullptr) fail();
 }
