@@ -60,7 +60,7 @@ inline std::string gpu_name() {
 
 inline void warn_of_debug_device_code(char const* program) {
   say(program,
-      "warning: the device code is a debug build (-G), so kernels may run a hundred times slower "
+      "warning: the device code is a debug build (-G), so kernels may run many times slower "
       "and seem to hang; for profiling, build with -lineinfo instead");
 }
 

@@ -17,6 +17,21 @@ inline void require_room(char const* where, double needed, double available) {
                                        where, needed / 1e9, available / 1e9)};
 }
 
+// What a container or a batch system allows: the least limit of our control group and its parents.
+inline double control_group_limit() {
+  std::string group = "/";
+  std::ifstream groups{"/proc/self/cgroup"};
+  for (std::string line; std::getline(groups, line);) {
+    if (line.rfind("0::/", 0) == 0) group = line.substr(3) + "/";
+  }
+  double least = std::numeric_limits<double>::infinity();
+  for (auto end = group.find('/'); end != std::string::npos; end = group.find('/', end + 1)) {
+    std::ifstream file{"/sys/fs/cgroup" + group.substr(0, end) + "/memory.max"};
+    if (double limit = 0; file >> limit) least = std::min(least, limit);
+  }
+  return least;
+}
+
 // Linux grants almost any allocation and kills the program once it is used, so ask first.
 inline void require_host_memory(double bytes) {
   double available = std::numeric_limits<double>::infinity();
@@ -24,10 +39,7 @@ inline void require_host_memory(double bytes) {
   for (std::string word; meminfo >> word;) {
     if (double kib = 0; word == "MemAvailable:" && meminfo >> kib) available = kib * 1024;
   }
-  if (double container_limit = 0; std::ifstream{"/sys/fs/cgroup/memory.max"} >> container_limit) {
-    available = std::min(available, container_limit);
-  }
-  require_room("host memory", bytes, available);
+  require_room("host memory", bytes, std::min(available, control_group_limit()));
 }
 
 }  // namespace examples

@@ -102,7 +102,7 @@ __device__ inline lane_row update(lane_row above, lane_row centre, lane_row belo
 }
 
 // `Masked` is the general form: it holds the border fixed, and for a short pass lets the first
-// stages hand their rows on unchanged. Strips that need neither take the other, twice as fast.
+// stages hand their rows on unchanged. Strips that need neither take the faster form.
 template <bool Masked>
 __device__ double stream_strip(pitched_slab const& grid, double const* current, double* next,
                                strip where, int iterations, lane_row (*ring)[warp_size]) {
