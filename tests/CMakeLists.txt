@@ -8,15 +8,25 @@ function(x3d2_nvtx_add_pytest file)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   string(REGEX REPLACE "^test_(.*)\\.py$" "${folder}.\\1" name "${file}")
-  add_test(NAME ${name} COMMAND "${X3D2_NVTX_PYTEST}" -q -rs -p no:cacheprovider
+  add_test(NAME ${name} COMMAND "${X3D2_NVTX_PYTEST}" -q -rs --tb=short -p no:cacheprovider "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
                                 "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
-  list(APPEND arg_ENVIRONMENT "X3D2_NVTX_BUILD_DIR=${PROJECT_BINARY_DIR}" PYTHONDONTWRITEBYTECODE=1)
+  get_property(nvtx3_dir TARGET x3d2::nvtx3 PROPERTY X3D2_NVTX_INCLUDE_DIR)
+  list(APPEND arg_ENVIRONMENT "X3D2_NVTX_BUILD_DIR=${PROJECT_BINARY_DIR}" PYTHONDONTWRITEBYTECODE=1
+       "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "CXX_STANDARD=${CMAKE_CXX_STANDARD}"
+       "NVTX3_INCLUDE_DIR=${nvtx3_dir}")
+  if(X3D2_NVTX_HAS_FORTRAN)
+    list(APPEND arg_ENVIRONMENT "FC=${CMAKE_Fortran_COMPILER}")
+  endif()
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
                        LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
 
-foreach(part IN ITEMS unit profilers package benchmarks)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt" AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
+if(X3D2_NVTX AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
+add_library(transcriber MODULE support/transcriber.cpp)
+target_link_libraries(transcriber PRIVATE x3d2::nvtx_testing)
+endif()
+foreach(part IN ITEMS unit bindings profilers package benchmarks)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt" AND X3D2_NVTX AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
     add_subdirectory(${part})
   endif()
 endforeach()

@@ -37,7 +37,7 @@ Dwarf_Line* find_line(Dwfl_Module* module, Dwarf_Addr counter) {
 
 symbol look_up_symbol(visit const& call, void const* address) {
   static lock_word lock;
-  hold const guard{call, lock};
+  hold const guard{call, &lock};
   static Dwfl* const session = open_this_process();
 
   symbol found;

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 
+#include <climits>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -20,19 +21,16 @@ namespace {
 
 constexpr char const* injection_variable = "NVTX_INJECTION64_PATH";
 
-/// Absolute, and fixed at load time, since a test may change its directory.
-std::string const& own_path() {
-  static auto const* const path = [] {
-    Dl_info place{};
-    dladdr(injection_variable, &place);
-    return new std::string{std::filesystem::absolute(place.dli_fname).string()};
-  }();
-  return *path;
-}
+char own_path[PATH_MAX];  // absolute, since a test may change its directory
 
+// Only C here: an inline C++ function may be the program's instrumented copy, and start NVTX.
 __attribute__((constructor)) void attach() {
-  char const* const holder = std::getenv(injection_variable);
-  setenv(injection_variable, own_path().c_str(), holder != nullptr && *holder == '\0' ? 1 : 0);
+  Dl_info place{};
+  if (dladdr(injection_variable, &place) == 0 || realpath(place.dli_fname, own_path) == nullptr) {
+    return;
+  }
+  char const* const holder = getenv(injection_variable);
+  setenv(injection_variable, own_path, holder != nullptr && *holder == '\0' ? 1 : 0);
 }
 
 bool some_module_started_without_tool() {
@@ -52,7 +50,7 @@ verdict spy::available() {
   if (holder == nullptr) {
     return {false, "the spy cannot see NVTX: the program has unset NVTX_INJECTION64_PATH"};
   }
-  if (!std::filesystem::equivalent(holder, own_path(), unreadable)) {
+  if (!std::filesystem::equivalent(holder, own_path, unreadable)) {
     return {false, std::string{"another tool holds NVTX (NVTX_INJECTION64_PATH="} + holder +
                        "), so the spy would see nothing; run the test without it"};
   }
@@ -60,7 +58,7 @@ verdict spy::available() {
     return {false,
             "a shared library started NVTX before the spy was loaded, so the spy would miss its "
             "ranges; run the test with NVTX_INJECTION64_PATH=" +
-                own_path()};
+                std::string{own_path}};
   }
   return {};
 }

@@ -8,18 +8,12 @@ function(x3d2_nvtx_use_nvtx3 include_dir)
   target_link_libraries(x3d2::nvtx3 INTERFACE ${CMAKE_DL_LIBS})
 endfunction()
 
-# Sets `result` to the folder under one of the given roots that holds nvtx3/nvToolsExt.h, or to "".
-function(x3d2_nvtx_search_nvtx3 result)
-  foreach(root IN LISTS ARGN)
-    foreach(suffix IN ITEMS . include c/include .. "targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include")
-      get_filename_component(folder "${root}/${suffix}" ABSOLUTE)
-      if(EXISTS "${folder}/nvtx3/nvToolsExt.h")
-        set(${result} "${folder}" PARENT_SCOPE)
-        return()
-      endif()
-    endforeach()
-  endforeach()
-  set(${result} "" PARENT_SCOPE)
+# Sets `result` to the folder in or near `root` that holds nvtx3/nvToolsExt.h, or to a false value.
+function(x3d2_nvtx_search_nvtx3 result root)
+  find_path(x3d2_nvtx_found_dir nvtx3/nvToolsExt.h PATHS "${root}"
+            PATH_SUFFIXES include c/include "targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include" ..
+            NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  set(${result} "${x3d2_nvtx_found_dir}" PARENT_SCOPE)
 endfunction()
 
 function(x3d2_nvtx_find_nvtx3)
@@ -50,8 +44,10 @@ function(x3d2_nvtx_find_nvtx3)
       get_property(target_folders TARGET CUDA::nvtx3 PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
       list(PREPEND toolkit ${target_folders})
     endif()
-    x3d2_nvtx_search_nvtx3(include_dir ${toolkit} ${CMAKE_PREFIX_PATH}
-                           ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} ${x3d2_nvtx_BUNDLED_NVTX3_DIR})
+    find_path(x3d2_nvtx_found_dir nvtx3/nvToolsExt.h HINTS ${toolkit}
+              NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+    find_path(x3d2_nvtx_found_dir nvtx3/nvToolsExt.h PATHS ${x3d2_nvtx_BUNDLED_NVTX3_DIR} NO_CACHE)
+    set(include_dir "${x3d2_nvtx_found_dir}")
   endif()
   if(include_dir)
     x3d2_nvtx_use_nvtx3("${include_dir}")

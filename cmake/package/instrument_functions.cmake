@@ -69,8 +69,8 @@ function(x3d2_nvtx_instrument_functions target)
       list(APPEND options "-finstrument-functions-exclude-file-list=${left_out}")
     elseif(language STREQUAL "CXX" AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
       # Clang skips the exit hooks while unwinding. A stack frame for each function tells the hooks
-      # which ones an exception has left.
-      set(options -finstrument-functions-after-inlining -fno-inline)
+      # which ones an exception has left. (Its plain option fails to link libstdc++ in C++20.)
+      set(options -finstrument-functions-after-inlining -fno-inline -fno-optimize-sibling-calls)
     endif()
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${options}>")
   endforeach()

@@ -18,13 +18,9 @@
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
-// A loop counter passed by reference would have to live in memory, even when idle.
-template <class Value>
-using format_parameter = std::conditional_t<std::is_scalar_v<Value>, Value, Value const&>;
-
 template <class Tag, class... Values>
 X3D2_NVTX_DETAIL_OUTLINE token format_and_begin(char const* format, label_site site,
-                                                format_parameter<Values>... values) noexcept {
+                                                Values... values) noexcept {
   fmt::memory_buffer buffer;
   std::string_view text = format;  // stands in if a formatter throws
 #if defined(__cpp_exceptions)
@@ -39,11 +35,24 @@ X3D2_NVTX_DETAIL_OUTLINE token format_and_begin(char const* format, label_site s
   return begin_scoped(record_of(tagged<Tag>{}), label{{text.data(), text.size()}, site}, style{});
 }
 
-template <class Tag, class... Values>
+// Scalars go by value: a loop counter passed by reference would have to live in memory when idle,
+// and would disturb the code around it even when compiled out.
+template <class Value>
+using passed = std::conditional_t<std::is_scalar_v<Value>, Value, Value const&>;
+
+template <class Tag, class... Values, std::enable_if_t<(std::is_scalar_v<Values> && ...), int> = 0>
+X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
+                                              label format, Values... values) noexcept {
+  return format_and_begin<Tag>(format.text_.data, {format.site_.file, format.site_.line, 0},
+                               values...);
+}
+
+template <class Tag, class... Values,
+          std::enable_if_t<!(std::is_scalar_v<std::decay_t<Values const>> && ...), int> = 0>
 X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
                                               label format, Values const&... values) noexcept {
-  return format_and_begin<Tag, Values...>(format.text_.data,
-                                          {format.site_.file, format.site_.line, 0}, values...);
+  return format_and_begin<Tag, passed<Values>...>(
+      format.text_.data, {format.site_.file, format.site_.line, 0}, values...);
 }
 
 X3D2_NVTX_DETAIL_END_HIDDEN

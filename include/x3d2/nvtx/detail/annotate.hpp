@@ -23,18 +23,17 @@ static_assert(int{NVTX_PAYLOAD_TYPE_UNSIGNED_INT64} == int(payload_type::unsigne
               int{NVTX_PAYLOAD_TYPE_DOUBLE} == int(payload_type::real));
 
 /// Returns the id of a start/end range.
-X3D2_NVTX_DETAIL_OUTLINE std::uint64_t send(visit const& call, event_kind kind,
-                                            resolved_name const& name, style const& look) noexcept {
-  record const& entry = name.entry();
+X3D2_NVTX_DETAIL_INLINE std::uint64_t send(event_kind kind, record const& entry, char const* text,
+                                           style const& look) noexcept {
   if (!entry.passes) return 0;
-  nvtxEventAttributes_t event = event_named(name.c_string(), entry.handle);
+  nvtxEventAttributes_t event = event_named(text, entry.handle);
   event.colorType = NVTX_COLOR_ARGB;
   event.color = look.argb != 0 ? look.argb : entry.argb;
   event.category = look.category_id;
   event.payloadType = static_cast<std::int32_t>(look.type);
   std::memcpy(&event.payload, &look.number, sizeof look.number);
 
-  auto* const domain_handle = handle_of(call, entry.domain);
+  auto* const domain_handle = static_cast<nvtxDomainHandle_t>(known_handle_of(entry.domain));
   if (kind == event_kind::start) return nvtxDomainRangeStartEx(domain_handle, &event);
   if (kind == event_kind::push) {
     nvtxDomainRangePushEx(domain_handle, &event);
@@ -44,22 +43,28 @@ X3D2_NVTX_DETAIL_OUTLINE std::uint64_t send(visit const& call, event_kind kind,
   return 0;
 }
 
-X3D2_NVTX_DETAIL_COLD async_handle begin_capture_entry(visit const& call, event_kind kind,
-                                                       resolved_name const& name,
-                                                       style const& look) noexcept {
-  hold const guard{call};
-  bool const is_last = count_capture_entry();
-  return {send(call, kind, name, look), name.entry().domain, name.entry().passes, is_last};
+/// For any name: new, plain text, or the one that the capture window counts.
+X3D2_NVTX_DETAIL_OUTLINE async_handle begin_any_event(visit const& call, event_kind kind,
+                                                      record* in, label const& given,
+                                                      style const& look) noexcept {
+  resolved_name const name{call, in, given};
+  record const& entry = name.entry();
+  bool const counts =
+      entry.is_capture_target && kind != event_kind::mark && !process().capture.done_counting;
+  hold const guard{call, counts ? &process().lock : nullptr};
+  bool const is_last = counts && count_capture_entry();
+  return {send(kind, entry, name.c_string(), look), in, entry.passes, is_last};
 }
 
-X3D2_NVTX_DETAIL_OUTLINE async_handle begin_event(visit const& call, event_kind kind, record* in,
-                                                  label const& given, style const& look) noexcept {
-  resolved_name const name{call, in, given};
-  if (name.entry().is_capture_target && kind != event_kind::mark &&
-      !process().capture.done_counting) {
-    return begin_capture_entry(call, kind, name, look);
+X3D2_NVTX_DETAIL_INLINE async_handle begin_event(visit const& call, event_kind kind, record* in,
+                                                 label const& name, style const& look) noexcept {
+  record const* const known = name.site_.is_registered != 0
+                                  ? find(process().names, name_limits(), {in, name.text()})
+                                  : nullptr;
+  if (X3D2_NVTX_DETAIL_UNLIKELY(known == nullptr || known->is_capture_target)) {
+    return begin_any_event(call, kind, in, name, look);
   }
-  return {send(call, kind, name, look), in, name.entry().passes, false};
+  return {send(kind, *known, c_string_of(*known), look), in, known->passes, false};
 }
 
 X3D2_NVTX_DETAIL_OUTLINE token begin_scoped(record* in, label const& name,
@@ -70,8 +75,7 @@ X3D2_NVTX_DETAIL_OUTLINE token begin_scoped(record* in, label const& name,
   if (call.nested || !stack.reserve()) return token::none;
   async_handle const begun = begin_event(call, event_kind::push, in, name, look);
   if (!begun.sent && !begun.closes_capture) return token::none;
-  // The thread's number is part of it, so that an end on another thread finds nothing.
-  token const id{(std::uint64_t{call.thread.number} << 40U) + ++call.thread.ranges_begun};
+  token const id{++call.thread.last_token};
   stack.add({id, in, 0, begun.sent, begun.closes_capture, false});
   return id;
 }
@@ -149,7 +153,7 @@ X3D2_NVTX_DETAIL_OUTLINE void send_counter(record* in, label const& given,
   resolved_name const name{call, in, given};
   if (name.entry().passes &&
       !(name.in_table() && sample_counter(call, name.entry(), value.number.real))) {
-    send(call, event_kind::mark, name, value);
+    send(event_kind::mark, name.entry(), name.c_string(), value);
   }
 }
 

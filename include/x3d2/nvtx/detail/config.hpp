@@ -38,8 +38,19 @@
 #endif
 
 // clang-format off
-#define X3D2_NVTX_DETAIL_BEGIN_PUBLIC namespace x3d2::nvtx { inline namespace X3D2_NVTX_DETAIL_ABI {
-#define X3D2_NVTX_DETAIL_END_PUBLIC } }
+// GCC compares a template constructor's parameters with globals that the user declares later.
+#if defined(__GNUC__) && !defined(__clang__)
+#define X3D2_NVTX_DETAIL_QUIET \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")
+#define X3D2_NVTX_DETAIL_UNQUIET _Pragma("GCC diagnostic pop")
+#else
+#define X3D2_NVTX_DETAIL_QUIET
+#define X3D2_NVTX_DETAIL_UNQUIET
+#endif
+
+#define X3D2_NVTX_DETAIL_BEGIN_PUBLIC \
+  X3D2_NVTX_DETAIL_QUIET namespace x3d2::nvtx { inline namespace X3D2_NVTX_DETAIL_ABI {
+#define X3D2_NVTX_DETAIL_END_PUBLIC } } X3D2_NVTX_DETAIL_UNQUIET
 #define X3D2_NVTX_DETAIL_BEGIN_HIDDEN \
   X3D2_NVTX_DETAIL_BEGIN_PUBLIC namespace detail { X3D2_NVTX_DETAIL_HIDE
 #define X3D2_NVTX_DETAIL_END_HIDDEN X3D2_NVTX_DETAIL_UNHIDE } X3D2_NVTX_DETAIL_END_PUBLIC

@@ -13,20 +13,39 @@
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
+inline thread_local thread_state* known_thread = nullptr;
+
+X3D2_NVTX_DETAIL_COLD thread_state& meet_thread() noexcept {
+  thread_state& thread = process().this_thread();
+  if (thread.number == 0) {
+    std::uint32_t const number = ++process().threads_seen;
+    thread.error_number = &errno;
+    thread.frames = thread.inline_frames;
+    thread.capacity = thread_state::inline_capacity;
+    // Each thread has its own tokens, so that an end on another thread finds nothing.
+    thread.last_token = std::uint64_t{number % (1U << 23U)} << 40U;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    thread.number = number;
+  }
+  known_thread = &thread;
+  return thread;
+}
+
 /// One call into the library. A nested one, from a signal handler, the tool or an annotated
 /// allocator, must annotate nothing. The program's errno is put back.
 class visit {
  public:
-  X3D2_NVTX_DETAIL_OUTLINE visit() noexcept
-      : thread{process().this_thread()}, nested{thread.busy}, saved_errno_{errno} {
+  X3D2_NVTX_DETAIL_INLINE visit() noexcept
+      : thread{X3D2_NVTX_DETAIL_UNLIKELY(known_thread == nullptr) ? meet_thread() : *known_thread},
+        nested{thread.busy},
+        saved_errno_{*thread.error_number} {
     thread.busy = true;
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (thread.number == 0) thread.number = ++process().threads_seen;
   }
   visit(visit const&) = delete;
   visit& operator=(visit const&) = delete;
-  X3D2_NVTX_DETAIL_OUTLINE ~visit() {
-    errno = saved_errno_;
+  X3D2_NVTX_DETAIL_INLINE ~visit() {
+    *thread.error_number = saved_errno_;
     std::atomic_signal_fence(std::memory_order_seq_cst);
     thread.busy = nested;
   }
@@ -35,7 +54,7 @@ class visit {
   bool const nested;
 
  private:
-  int saved_errno_;
+  int const saved_errno_;
 };
 
 /// Holds a lock, for rare work only. The lock names its owner, so a signal handler does not wait
@@ -45,9 +64,10 @@ class hold {
  public:
   static constexpr std::uint32_t for_ever = ~std::uint32_t{};
 
-  explicit hold(visit const& caller, lock_word& lock = process().lock,
+  /// With a null `lock` it holds nothing.
+  explicit hold(visit const& caller, lock_word* lock = &process().lock,
                 std::uint32_t patience_ms = for_ever) noexcept {
-    acquire(caller, lock, patience_ms);
+    if (lock != nullptr) acquire(caller, *lock, patience_ms);
   }
   hold(hold const&) = delete;
   hold& operator=(hold const&) = delete;
@@ -91,7 +111,7 @@ template <class Start>
 bool start_once(visit const& caller, std::atomic<progress>& state, Start start) noexcept {
   if (state.load(std::memory_order_acquire) == progress::done) return true;
   constexpr std::uint32_t patience_ms = 10000;
-  hold const guard{caller, this_module.start_lock, this_module.start_stalled ? 0 : patience_ms};
+  hold const guard{caller, &this_module.start_lock, this_module.start_stalled ? 0 : patience_ms};
   if (guard.gave_up()) {
     this_module.start_stalled = true;
   } else if (state == progress::not_begun) {

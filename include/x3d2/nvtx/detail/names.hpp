@@ -32,14 +32,14 @@ constexpr std::uint32_t color_from(std::uint64_t hash) noexcept {
 }
 
 /// Decides an entry's colour, and what the filter and the capture window make of it.
-X3D2_NVTX_DETAIL_COLD void judge(record& entry, std::string_view text) noexcept {
+X3D2_NVTX_DETAIL_COLD void judge(record& entry, record_key const& key) noexcept {
   process_state const& shared = process();
   capture_spec const& window = shared.capture.spec;
-  std::string_view const domain_name = text_of(entry.domain);
-  entry.argb = color_from(hash_of(text));
-  entry.passes = shared.filter.empty() || passes_filter(shared.filter, text, domain_name);
+  std::string_view const domain_name = text_of(key.domain);
+  entry.argb = color_from(key.hash - (key.domain != nullptr ? key.domain->hash : 0));
+  entry.passes = shared.filter.empty() || passes_filter(shared.filter, key.text, domain_name);
   entry.is_capture_target =
-      window.is_set() && window.target.selects(text, domain_name, wildcards::off);
+      window.is_set() && window.target.selects(key.text, domain_name, wildcards::off);
 }
 
 inline void tell_site(nvtxDomainHandle_t domain_handle, char const* text,
@@ -56,7 +56,7 @@ X3D2_NVTX_DETAIL_COLD record* add_name(visit const& call, record_key const& key,
     hold const guard{call};
     if (record* const known = find(table, name_limits(), key)) return known;
     if (record* const added = prepare(table, name_limits(), key)) {
-      judge(*added, key.text);
+      judge(*added, key);
       if (added->passes) {
         auto* const domain_handle = handle_of(call, key.domain);
         added->handle = nvtxDomainRegisterStringA(domain_handle, c_string_of(*added));
@@ -73,55 +73,50 @@ X3D2_NVTX_DETAIL_COLD record* add_name(visit const& call, record_key const& key,
   return nullptr;
 }
 
-/// A name made ready to send: its record in the table, or one that lives only for this call.
+/// A name made ready to send: its record in the table, or one that lives only for this call. If it
+/// passes the filter, its domain has a handle.
 class resolved_name {
  public:
-  resolved_name(visit const& call, record* in, label const& name) noexcept {
-    if (name.site_.is_registered != 0) {
-      record_key const key{in, name.text()};
-      entry_ = find(process().names, name_limits(), key);
-      if (entry_ == nullptr) entry_ = add_name(call, key, name);
-    }
-    if (entry_ != nullptr) {
-      c_string_ = c_string_of(*entry_);
-    } else {
-      make_temporary(call, in, name);
-    }
+  X3D2_NVTX_DETAIL_OUTLINE resolved_name(visit const& call, record* in,
+                                         label const& name) noexcept {
+    record_key const key{in, name.text()};
+    if (name.site_.is_registered != 0) entry_ = find(process().names, name_limits(), key);
+    if (entry_ == nullptr) resolve_new(call, key, name);
   }
   resolved_name(resolved_name const&) = delete;
   resolved_name& operator=(resolved_name const&) = delete;
-  ~resolved_name() {
+  X3D2_NVTX_DETAIL_INLINE ~resolved_name() {
     if (long_text_ != nullptr) std::free(long_text_);
   }
 
   [[nodiscard]] record& entry() const noexcept { return *entry_; }
-  [[nodiscard]] char const* c_string() const noexcept { return c_string_; }
   [[nodiscard]] bool in_table() const noexcept { return entry_ != &temporary_; }
+  [[nodiscard]] char const* c_string() const noexcept {
+    if (in_table()) return c_string_of(*entry_);
+    return long_text_ != nullptr ? long_text_ : short_text_;
+  }
 
  private:
-  X3D2_NVTX_DETAIL_COLD void make_temporary(visit const& call, record* in,
-                                            label const& name) noexcept {
-    std::string_view const text = name.text();
+  void resolve_new(visit const& call, record_key key, label const& name) noexcept {
+    if (name.site_.is_registered != 0 && (entry_ = add_name(call, key, name)) != nullptr) return;
     entry_ = &temporary_;
-    temporary_.domain = in;
+    temporary_.domain = key.domain;
     temporary_.handle = nullptr;
-    judge(temporary_, text);
+    judge(temporary_, key);
     if (!temporary_.passes) return;
 
-    std::size_t size = text.size();
+    std::size_t size = key.text.size();
     if (size >= sizeof short_text_) {
       long_text_ = static_cast<char*>(std::malloc(size + 1));
       if (long_text_ == nullptr) size = sizeof short_text_ - 1;
     }
     char* const copy = long_text_ != nullptr ? long_text_ : short_text_;
-    if (size != 0) std::memcpy(copy, text.data(), size);
+    if (size != 0) std::memcpy(copy, key.text.data(), size);
     copy[size] = '\0';
-    c_string_ = copy;
-    tell_site(handle_of(call, in), copy, name);
+    tell_site(handle_of(call, key.domain), copy, name);
   }
 
   record* entry_ = nullptr;
-  char const* c_string_ = "";
   char* long_text_ = nullptr;
   record temporary_;
   char short_text_[512];

@@ -13,22 +13,39 @@
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
-/// The same in every run and on every rank, since colours come from it.
-X3D2_NVTX_DETAIL_OUTLINE std::uint64_t hash_of(std::string_view text) noexcept {
+template <class Word>
+X3D2_NVTX_DETAIL_INLINE std::uint64_t load(char const* bytes) noexcept {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The same in every run and on every rank, since colours come from it. Texts of one size, up to
+/// `fully_hashed` bytes, never share a hash.
+X3D2_NVTX_DETAIL_INLINE std::uint64_t hash_of(std::string_view text) noexcept {
   auto const mix = [](std::uint64_t value) {
     value *= 0x9e3779b97f4a7c15U;
     return value ^ (value >> 32U);
   };
-  std::uint64_t hash = text.size();
-  std::uint64_t word = 0;
-  for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    hash = mix(hash ^ word);
+  char const* const first = text.data();
+  std::size_t const size = text.size();
+  std::uint64_t hash = size;
+  std::uint64_t tail = 0;  // its loads may overlap
+  if (size >= 8) {
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+      hash = mix(hash ^ load<std::uint64_t>(first + at));
+    }
+    tail = load<std::uint64_t>(first + size - 8);
+  } else if (size >= 4) {
+    tail = load<std::uint32_t>(first) << 32U | load<std::uint32_t>(first + size - 4);
+  } else if (size > 0) {
+    tail = load<std::uint8_t>(first) << 16U | load<std::uint8_t>(first + size / 2) << 8U |
+           load<std::uint8_t>(first + size - 1);
   }
-  word = 0;
-  for (char const letter : text) word = word << 8U | static_cast<unsigned char>(letter);
-  return mix(mix(hash) ^ word);
+  return mix(mix(hash ^ tail));
 }
+
+constexpr std::size_t fully_hashed = 8;
 
 inline char const* c_string_of(record const& entry) noexcept {
   return reinterpret_cast<char const*>(&entry + 1);
@@ -39,8 +56,14 @@ inline std::string_view text_of(record const* entry) noexcept {
 }
 
 struct record_key {
-  record_key(record* in, std::string_view name) noexcept
+  X3D2_NVTX_DETAIL_INLINE record_key(record* in, std::string_view name) noexcept
       : domain{in}, text{name}, hash{hash_of(name) + (in != nullptr ? in->hash : 0)} {}
+
+  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE bool names(record const& entry) const noexcept {
+    return entry.hash == hash && entry.domain == domain && entry.size == text.size() &&
+           (text.size() <= fully_hashed ||
+            std::memcmp(c_string_of(entry), text.data(), text.size()) == 0);
+  }
 
   record* domain;
   std::string_view text;
@@ -57,16 +80,13 @@ struct table_limits {
   }
 };
 
-X3D2_NVTX_DETAIL_OUTLINE record* find(record_table const& table, table_limits limits,
-                                      record_key const& key) noexcept {
+X3D2_NVTX_DETAIL_INLINE record* find(record_table const& table, table_limits limits,
+                                     record_key const& key) noexcept {
   auto const* const slots = table.slots.load(std::memory_order_acquire);
   if (slots == nullptr) return nullptr;
   for (std::uint64_t probe = key.hash;; ++probe) {
     record* const entry = slots[limits.slot(probe)].load(std::memory_order_acquire);
-    if (entry == nullptr) return nullptr;
-    if (entry->hash == key.hash && entry->domain == key.domain && text_of(entry) == key.text) {
-      return entry;
-    }
+    if (entry == nullptr || key.names(*entry)) return entry;
   }
 }
 

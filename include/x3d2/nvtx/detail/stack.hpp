@@ -19,7 +19,7 @@ class range_stack {
   explicit range_stack(thread_state& thread) noexcept : thread_{thread} {}
 
   /// Makes room for one more frame, or says that there is none.
-  [[nodiscard]] bool reserve() noexcept { return thread_.depth < capacity() || grow(); }
+  [[nodiscard]] bool reserve() noexcept { return thread_.depth < thread_.capacity || grow(); }
 
   void add(frame const& begun) noexcept { frames()[thread_.depth++] = begun; }
 
@@ -34,11 +34,10 @@ class range_stack {
 
   void end(frame const& open) noexcept {
     auto const index = static_cast<std::uint32_t>(&open - frames());
-    if (index + 1 == thread_.depth && thread_.ended_frames == 0) {
-      close(index);
-    } else {
-      end_out_of_order(index);
+    if (X3D2_NVTX_DETAIL_UNLIKELY(index + 1 != thread_.depth || thread_.ended_frames != 0)) {
+      return end_out_of_order(index);
     }
+    close_top();
   }
 
   /// False if `chosen` accepts no open frame.
@@ -50,38 +49,45 @@ class range_stack {
   }
 
  private:
-  [[nodiscard]] frame* frames() const noexcept {
-    return thread_.spill != nullptr ? thread_.spill : thread_.inline_frames;
-  }
-  [[nodiscard]] std::uint32_t capacity() const noexcept {
-    return thread_.spill != nullptr ? thread_.spill_capacity : thread_state::inline_capacity;
+  [[nodiscard]] frame* frames() const noexcept { return thread_.frames; }
+
+  X3D2_NVTX_DETAIL_COLD void move_to(frame* memory, std::uint32_t capacity) noexcept {
+    std::memcpy(memory, frames(), thread_.depth * sizeof(frame));
+    if (frames() != thread_.inline_frames) std::free(frames());
+    thread_.frames = memory;
+    thread_.capacity = capacity;
   }
 
   X3D2_NVTX_DETAIL_COLD bool grow() noexcept {
     constexpr std::uint32_t deepest = 65536;
-    std::uint32_t const larger = 2 * capacity();
+    std::uint32_t const larger = 2 * thread_.capacity;
     void* const memory = larger <= deepest ? std::malloc(larger * sizeof(frame)) : nullptr;
     if (memory == nullptr) {
       warn_once(warning::too_deep, {"a thread has 65,536 open ranges, or no memory for more, so "
                                     "deeper ones are dropped; is a pop missing?"});
       return false;
     }
-    std::memcpy(memory, frames(), thread_.depth * sizeof(frame));
-    std::free(thread_.spill);
-    thread_.spill = static_cast<frame*>(memory);
-    thread_.spill_capacity = larger;
+    move_to(static_cast<frame*>(memory), larger);
     return true;
   }
 
-  X3D2_NVTX_DETAIL_OUTLINE void close(std::uint32_t index) noexcept {
-    frame const closed = frames()[index];
-    for (--thread_.depth; index < thread_.depth; ++index) frames()[index] = frames()[index + 1];
-    if (thread_.depth == 0 && thread_.spill != nullptr) {  // no destructor frees it at thread exit
-      std::free(thread_.spill);
-      thread_.spill = nullptr;
-    }
+  void close_top() noexcept {
+    frame const& closed = frames()[--thread_.depth];
     if (closed.sent) send_pop(known_handle_of(closed.domain));
     if (closed.closes_capture) close_capture();
+    // Now, since no destructor would free it when the thread ends.
+    if (X3D2_NVTX_DETAIL_UNLIKELY(thread_.capacity != thread_state::inline_capacity) &&
+        thread_.depth == 0) {
+      move_to(thread_.inline_frames, thread_state::inline_capacity);
+    }
+  }
+
+  X3D2_NVTX_DETAIL_COLD void close(std::uint32_t index) noexcept {
+    frame const closing = frames()[index];
+    std::memmove(&frames()[index], &frames()[index + 1],
+                 (thread_.depth - index - 1) * sizeof(frame));
+    frames()[thread_.depth - 1] = closing;
+    close_top();
   }
 
   /// Marks the frame, then closes its domain's ended frames, from the inside out.

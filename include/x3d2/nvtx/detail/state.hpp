@@ -56,13 +56,14 @@ struct thread_state {
 
   bool busy;
   std::uint32_t number;
-  std::uint64_t ranges_begun;
+  int* error_number;  // errno, without a call
+  std::uint64_t last_token;
   std::uint32_t depth;
   std::uint32_t ended_frames;
   std::uint64_t pushes_below_stack;  // not sent, and made while no frame was open
   std::uint64_t pushes_past_limit;
-  std::uint32_t spill_capacity;
-  frame* spill;
+  std::uint32_t capacity;
+  frame* frames;  // the inline ones, or more on the heap
   frame inline_frames[inline_capacity];
 };
 

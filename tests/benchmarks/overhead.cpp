@@ -1,0 +1,106 @@
+// One range around one small call, ours beside its peers. overhead_report.py makes the table.
+//   overhead [--tool] [--count | Google Benchmark's options]
+// --tool attaches a tool that does nothing. --count runs each loop once, for callgrind.
+#include <x3d2/nvtx.hpp>
+#include <x3d2/nvtx/format.hpp>
+
+#include "../support/counting_tool.hpp"
+
+#include <benchmark/benchmark.h>
+#if defined(HAS_NVIDIAS_WRAPPER)
+#include <nvtx3/nvtx3.hpp>
+#endif
+
+#include <cstdio>
+#include <string_view>
+
+void small_call(long value);
+
+namespace {
+
+namespace nvtx = x3d2::nvtx;
+
+struct io {
+  static constexpr char const* name = "io";
+};
+
+struct loop {
+  char const* name;
+  void (*run)(long count);
+};
+
+// clang-format off
+#define LOOP(name, before, after)          \
+  loop{name, [](long count) {              \
+    for (long i = 0; i < count; ++i) {     \
+      before;                              \
+      small_call(i);                       \
+      after;                               \
+    }                                      \
+  }}
+// clang-format on
+
+void hand_registered(long count) {
+  static auto* const domain = nvtxDomainCreateA("io");
+  static auto* const name = nvtxDomainRegisterStringA(domain, "write");
+  nvtxEventAttributes_t const event = nvtx::detail::event_named("write", name);
+  auto* const in = domain;
+  for (long i = 0; i < count; ++i) {
+    nvtxDomainRangePushEx(in, &event);
+    small_call(i);
+    nvtxDomainRangePop(in);
+  }
+}
+
+loop const loops[] = {
+    LOOP("no range", , ),
+    LOOP("scoped_range", nvtx::scoped_range range{"loop1"}, ),
+    LOOP("scoped_range_in with a payload",
+         nvtx::scoped_range_in<io> range("write", nvtx::payload{i}), ),
+    LOOP("X3D2_NVTX_RANGE", X3D2_NVTX_RANGE("loop1"), ),
+    LOOP("X3D2_NVTX_RANGE_FMT", X3D2_NVTX_RANGE_FMT("iter {}", i), ),
+    LOOP("push and pop", nvtx::push("loop1"), nvtx::pop()),
+    LOOP("raw NVTX, plain text", nvtxRangePushA("loop1"), nvtxRangePop()),
+    loop{"raw NVTX, hand-registered", hand_registered},
+#if defined(HAS_NVIDIAS_WRAPPER)
+    LOOP("nvtx3::scoped_range", nvtx3::scoped_range range{"loop1"}, ),
+    LOOP("NVTX3_FUNC_RANGE_IN", NVTX3_FUNC_RANGE_IN(io), ),
+#endif
+};
+
+}  // namespace
+
+extern "C" __attribute__((noinline)) void counted(void (*run)(long), long count) {
+  run(count);
+  benchmark::ClobberMemory();
+}
+
+int main(int argc, char** argv) {
+  constexpr long batch = 10000;
+  benchmark::Initialize(&argc, argv);
+  bool counting = false;
+  for (int at = 1; at < argc; ++at) {
+    std::string_view const option = argv[at];
+    if (option == "--tool") {
+      counting_tool::attach();
+    } else if (option == "--count") {
+      counting = true;
+    } else {
+      return std::fprintf(stderr, "overhead: unknown option %s\n", argv[at]), 2;
+    }
+  }
+
+  for (loop const& each : loops) {
+    each.run(1);
+    if (counting) {
+      std::printf("%ld %s\n", batch, each.name);
+      counted(each.run, batch);
+    } else {
+      auto const timed = [&each](benchmark::State& state) {
+        while (state.KeepRunningBatch(batch)) each.run(batch);
+      };
+      benchmark::RegisterBenchmark(each.name, timed)->Threads(1)->Threads(2);
+    }
+  }
+  if (!counting) benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,86 @@
+import os
+from collections import Counter
+
+import pytest
+from harness import BUILD_DIR, SOURCE_DIR, program, run, tool
+from spying import Spied
+
+STEP = ["push ADIOS2_I/O_Step", "push IO_HostPack", "pop IO_HostPack", "pop ADIOS2_I/O_Step"]
+OPENS, CLOSES = "start capture@x3d2", "end capture@x3d2"
+MODULE = SOURCE_DIR / "bindings/m_nvtx.F90"
+
+
+def test_a_program_written_for_the_solvers_module_is_unchanged():
+    seen = Spied(program("solver_program"))
+    assert (seen.lines, seen.stdout) == (STEP * 3, "T\n")
+    assert run(program("solver_program")).stdout == "T\n"
+    seen = Spied(program("solver_program"), env={"X3D2_NVTX": " No "})
+    assert (seen.lines, seen.stdout) == ([], "F\n")
+
+
+def test_the_capture_window_and_the_filter_apply():
+    env = {"X3D2_NVTX_CAPTURE": "ADIOS2_I/O_Step:2", "X3D2_NVTX_FILTER": "-ADIOS2_I/O_*"}
+    pack = STEP[1:3]
+    assert Spied(program("solver_program"), env=env).lines == [*pack, OPENS, *pack, CLOSES, *pack]
+
+
+def test_strings_of_every_shape():
+    names = [" padded name", "pad", "", "", "terminated", "x" * 70000]
+    assert Spied(program("fortran_program"), "strings").lines == [f"mark {n}" for n in names]
+
+
+def test_domains_attributes_marks_and_counters():
+    seen = Spied(program("fortran_program"), "attributes")
+    assert list(zip(seen.lines, (event.payload for event in seen.events))) == [
+        ("push write@io", str(2**40)),
+        ("push plain", "-3"),
+        ("pop write@io", ""),
+        ("pop plain", ""),
+        ("mark single", "0.5"),
+        ("mark text", ""),
+        ("mark residual", "0.25"),
+        ("mark cells@io", "7"),
+    ]
+    write, plain = seen.events[:2]
+    assert (int(write.color), write.category, int(plain.color)) == (0xFF76B900, "2", 0xFFFFFFFF)
+    assert "the value given with 'text' is left out" in seen.stderr
+
+
+def test_openmp_threads_share_no_buffer():
+    events = Spied(program("fortran_program"), "threads").events
+    pushes = Counter((e.thread, e.text, e.payload) for e in events if e.text.startswith("push"))
+    assert sorted(key[1:] for key in pushes) == [(f"push part {n}", str(n)) for n in range(4)]
+    assert set(pushes.values()) == {1000} and len({key[0] for key in pushes}) == 4
+    assert len(events) == 8000
+
+
+def test_the_module_calls_no_allocator_and_no_run_time_library():
+    needed = run(tool("nm"), "-u", BUILD_DIR / "libx3d2_nvtx_fortran.a").stdout
+    assert "x3d2_nvtx_fortran_annotate" in needed
+    assert "alloc" not in needed and "_gfortran" not in needed
+
+
+def test_three_languages_share_one_state():
+    seen = Spied(program("mixed_program"), env={"X3D2_NVTX_CAPTURE": "step:3"})
+    step = ["push step", "pop step"]
+    assert seen.lines == ["push step", *step, OPENS, *step, CLOSES, "pop step"]
+
+
+@pytest.mark.parametrize("switch", [[], ["-DX3D2_NVTX=0"]])
+def test_compiled_out_the_module_stands_alone(tmp_path, switch):
+    flags = ["-std=f2008", "-Wall", "-Wextra", "-Werror", *switch]
+    solver = SOURCE_DIR / "tests/bindings/solver_program.f90"
+    run(os.environ["FC"], *flags, MODULE, solver, "-o", "solver", cwd=tmp_path)
+    assert run(tmp_path / "solver").stdout == "F\n"
+
+
+def test_a_word_as_the_switch_does_not_compile(tmp_path):
+    result = run(os.environ["FC"], "-DX3D2_NVTX=ON", "-c", MODULE, cwd=tmp_path, status=1)
+    assert "switch_must_be_0_or_1" in result.stderr
+
+
+def test_procedures_have_readable_names():
+    seen = Spied(program("functions_fortran"))
+    calls = "MAIN { m_flow::step { m_flow::tiny_part { } nested { } } outside { } }"
+    assert calls in seen.outline("functions") and seen.stdout == "3\n"
+    assert seen.first("push m_flow::step@functions").file.endswith("functions_fortran.f90")

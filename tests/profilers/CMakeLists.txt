@@ -1,0 +1,13 @@
+find_package(fmt REQUIRED)
+add_executable(annotated_program annotated_program.cpp)
+target_link_libraries(annotated_program PRIVATE x3d2::nvtx fmt::fmt Threads::Threads)
+
+x3d2_nvtx_add_pytest(test_nsys.py LABELS nsys)
+if(TARGET jacobi_fortran)
+  x3d2_nvtx_add_pytest(test_nsys_fortran.py LABELS nsys)
+endif()
+if(X3D2_NVTX_HAS_CUDA)
+  add_executable(launching_program launching_program.cu)
+  target_link_libraries(launching_program PRIVATE x3d2::nvtx)
+  x3d2_nvtx_add_pytest(test_ncu_on_gpu.py LABELS gpu)
+endif()

@@ -1,0 +1,85 @@
+"""The library under the real Nsight Systems, and the recipes in docs/nsight.md."""
+
+import sqlite3
+
+import pytest
+from harness import nsys_counts, nsys_profile, program
+
+ON_WINDOW = ["-c", "nvtx", "-p", "capture@x3d2", "--capture-range-end=stop"]
+
+
+@pytest.fixture
+def report(tmp_path):
+    return tmp_path / "report"
+
+
+def profile(report, *options, **env):
+    result = nsys_profile(report, program("annotated_program"), options=options, env=env)
+    assert "finished" in result.stdout
+    return result
+
+
+def query(report, statement):
+    """Reads the export that `nsys_counts` left."""
+    return [row[0] for row in sqlite3.connect(f"{report}.sqlite").execute(statement)]
+
+
+def entry_numbers(report):
+    loops = "FROM NVTX_EVENTS JOIN StringIds ON textId = id WHERE value = 'loop1'"
+    return query(report, f"SELECT int64Value {loops} ORDER BY start")
+
+
+def test_names_domains_counts_and_ends(report):
+    assert "active" in profile(report).stdout
+    assert nsys_counts(report) == {
+        ":loop1": 300,
+        ":parity 0": 150,
+        ":parity 1": 150,
+        "io:write": 300,
+        ":worker": 1,
+        "plugin:request": 1,
+    }
+    assert entry_numbers(report) == list(range(1, 301))
+    # An entry that was not closed would overlap the next.
+    loops = "FROM NVTX_EVENTS WHERE int64Value IS NOT NULL ORDER BY start"
+    starts, ends = query(report, f"SELECT start {loops}"), query(report, f"SELECT end {loops}")
+    assert all(end <= start for end, start in zip(ends, starts[1:]))
+
+
+def test_a_plain_name_starts_a_capture(report):
+    profile(report, "-c", "nvtx", "-p", "loop1", "--capture-range-end=stop")
+    assert nsys_counts(report) == {":loop1": 1, ":parity 1": 1, "io:write": 1}
+
+
+def test_repeat_gives_one_report_for_each_entry(report):
+    profile(report, "-c", "nvtx", "-p", "write@io", "--capture-range-end=repeat:2")
+    reports = sorted(path.with_suffix("") for path in report.parent.glob("*.nsys-rep"))
+    assert [nsys_counts(each) for each in reports] == [{"io:write": 1}] * 2
+
+
+def test_the_window_gives_one_report_with_exactly_its_entries(report):
+    profile(report, *ON_WINDOW, X3D2_NVTX_CAPTURE="loop1:101-200", X3D2_NVTX_FILTER="-parity*")
+    assert len(list(report.parent.glob("*.nsys-rep"))) == 1
+    assert nsys_counts(report) == {"x3d2:capture": 1, ":loop1": 100, "io:write": 100}
+    assert entry_numbers(report) == list(range(101, 201))
+
+
+def test_an_open_ended_window_runs_to_exit(report):
+    profile(report, *ON_WINDOW, X3D2_NVTX_CAPTURE="loop1:291-")
+    assert nsys_counts(report)[":loop1"] == 10
+
+
+def test_a_window_that_never_opens_is_explained(report):
+    result = profile(report, *ON_WINDOW, X3D2_NVTX_CAPTURE="loop1:301")
+    assert "never opened: 'loop1' was seen 300 times" in result.stdout + result.stderr
+
+
+def test_a_domain_that_nsys_leaves_out_disturbs_no_other(report):
+    profile(report, "--nvtx-domain-exclude=default,plugin")
+    assert nsys_counts(report) == {"io:write": 300}
+
+
+def test_instrumented_functions(report):
+    nsys_profile(report, program("functions_program"), "exception")
+    counts = {"functions:main": 1, "functions:catcher()": 1, "functions:thrower(int)": 4}
+    assert nsys_counts(report) == counts

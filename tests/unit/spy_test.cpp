@@ -1,0 +1,95 @@
+// The spy itself, on raw NVTX calls: above all, that its checks can fail and say why.
+#include "support.hpp"
+
+#include "module.hpp"
+
+#include <gtest/gtest-spi.h>
+
+#include <thread>
+
+using ::testing::HasSubstr;
+
+TEST(spy_checks, name_an_unclosed_range_and_its_line_in_googletests_failure) {
+  static spy const* watching = nullptr;
+  spy watcher;
+  watching = &watcher;
+  nvtx::scoped_range_in<io> open{"left open"};
+  std::string const site = std::string{__FILE__} + ":" + std::to_string(__LINE__ - 1);
+  EXPECT_NONFATAL_FAILURE(EXPECT_TRUE(watching->balanced()), "'left open@io' (" + site + ")");
+  EXPECT_FALSE(watcher.balanced());
+}
+
+TEST(spy_checks, balance_is_per_thread_and_domain) {
+  spy watcher;
+  nvtxRangePushA("here");
+  std::thread{[] { nvtxRangePop(); }}.join();
+  nvtxDomainRangePop(nvtxDomainCreateA("other"));
+  nvtxRangeStartA("started");
+  nvtxRangeEnd(0);
+  EXPECT_THAT(watcher.balanced().message,
+              ::testing::AllOf(HasSubstr("'here' on thread"), HasSubstr("'started' on thread"),
+                               HasSubstr("a pop in the default domain"),
+                               HasSubstr("a pop in domain other"), HasSubstr("an end in")));
+}
+
+TEST(spy_checks, a_wrong_count_lists_what_was_seen) {
+  spy watcher;
+  EXPECT_THAT(watcher.saw("step", 1).message, HasSubstr("no event arrived"));
+  nvtxMarkA("stpe");
+  EXPECT_THAT(watcher.saw("step", 1).message,
+              HasSubstr("expected 1 x 'step', found 0; the spy saw:\n  1 x 'stpe'"));
+}
+
+TEST(spy_checks, nesting_holds_at_any_depth_and_for_every_instance) {
+  spy watcher;
+  EXPECT_THAT(watcher.nested("a", "c").message, HasSubstr("there is no range 'c'"));
+  for (char const* name : {"a", "b", "c"}) nvtxRangePushA(name);
+  for (int level = 0; level < 3; ++level) nvtxRangePop();
+  EXPECT_TRUE(watcher.nested("a", "c"));
+  EXPECT_EQ(watcher.ranges().at(2).depth, 2U);
+  nvtxRangePushA("c");
+  nvtxRangePop();
+  EXPECT_THAT(watcher.nested("a", "c").message, HasSubstr("is not inside 'a'"));
+}
+
+TEST(spy_record, reads_wide_and_missing_messages) {
+  spy watcher;
+  nvtxMarkW(L"caf\u00e9");
+  nvtxMarkA(nullptr);
+  nvtxMarkEx(nullptr);
+  EXPECT_EQ(watcher.transcript(), (lines{"mark caf\u00e9", "mark ", "mark "}));
+}
+
+TEST(spy_record, each_spy_sees_its_own_lifetime) {
+  nvtxMarkA("before");
+  spy outer;
+  nvtxMarkA("a");
+  {
+    spy inner;
+    nvtxMarkA("b");
+    inner.clear();
+    nvtxMarkA("c");
+    EXPECT_EQ(inner.transcript(), lines{"mark c"});
+  }
+  EXPECT_EQ(outer.transcript(), (lines{"mark a", "mark b", "mark c"}));
+  outer.clear();
+  EXPECT_EQ(outer.transcript(), lines{});
+}
+
+TEST(spy_record, refuses_when_another_tool_holds_nvtx) {
+  in_new_process({{"NVTX_INJECTION64_PATH", "/opt/libOther.so"}}, [] {
+    EXPECT_THAT([] { spy{}; },
+                ::testing::ThrowsMessage<std::runtime_error>(
+                    HasSubstr("another tool holds NVTX (NVTX_INJECTION64_PATH=/opt/libOther")));
+  });
+}
+
+TEST(spy_record, refuses_when_a_module_started_without_it) {
+  in_new_process({}, [] {
+    std::string const spy_path = std::getenv("NVTX_INJECTION64_PATH");
+    unsetenv("NVTX_INJECTION64_PATH");
+    linked_module().range("early");
+    setenv("NVTX_INJECTION64_PATH", spy_path.c_str(), 1);
+    EXPECT_THAT(spy::available().message, HasSubstr("started NVTX before the spy was loaded"));
+  });
+}

@@ -1,0 +1,137 @@
+"""What the compiler must accept, refuse, warn of and generate."""
+
+import os
+import re
+
+import pytest
+from harness import SOURCE_DIR, run, tool
+
+INCLUDE = SOURCE_DIR / "include"
+NVTX = ["-DX3D2_NVTX", "-isystem", os.environ["NVTX3_INCLUDE_DIR"]]
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+PRELUDE = (
+    "#include <x3d2/nvtx/format.hpp>\n#include <x3d2/nvtx.hpp>\nnamespace nvtx = x3d2::nvtx;\n"
+)
+both_ways = pytest.mark.parametrize("switch", [NVTX, []], ids=["on", "off"])
+
+
+def compile_cxx(source, *flags, status=0):
+    compiler = [os.environ["CXX"], f"-std=c++{os.environ['CXX_STANDARD']}", f"-I{INCLUDE}"]
+    mode = [] if {"-S", "-E"} & set(flags) else ["-fsyntax-only"]
+    return run(*compiler, *mode, *flags, "-x", "c++", "-", input=source, status=status)
+
+
+@both_ways
+def test_each_header_compiles_alone(switch):
+    headers = [INCLUDE / "x3d2/nvtx.hpp", INCLUDE / "x3d2/nvtx.h", *INCLUDE.glob("x3d2/nvtx/*.h*")]
+    if switch:
+        headers += INCLUDE.glob("x3d2/nvtx/detail/*")
+    assert len(headers) > 10
+    for header in headers:
+        compile_cxx(f"#include <{header.relative_to(INCLUDE)}>\nint i;", *switch, *STRICT)
+
+
+@both_ways
+def test_the_whole_api_is_clean_under_strict_flags(switch):
+    source = (SOURCE_DIR / "tests/unit/whole_api.cpp").read_text()
+    flags = [*STRICT, "-Wsign-conversion", "-Wold-style-cast", "-fno-exceptions", "-fno-rtti"]
+    compile_cxx(source, *switch, *flags, "-O2", "-S", "-o", os.devnull)
+
+
+@both_ways
+def test_the_c_header_is_c99(switch):
+    source = SOURCE_DIR / "tests/bindings/c_program.c"
+    run(os.environ["CC"], "-std=c99", f"-I{INCLUDE}", *switch, *STRICT, "-fsyntax-only", source)
+
+
+@pytest.mark.parametrize("flags", [[], ["-DX3D2_NVTX=0"], ["-DX3D2_NVTX", "-DNVTX_DISABLE"]])
+def test_compiled_out_includes_no_nvtx(flags):
+    included = compile_cxx(PRELUDE + "#include <x3d2/nvtx.h>", "-E", "-M", *flags).stdout
+    assert "scoped_range.hpp" in included and "nvToolsExt" not in included
+
+
+def test_nvtx_disable_is_never_defined():
+    for switch in (NVTX, []):
+        assert "define NVTX_DISABLE" not in compile_cxx(PRELUDE, "-E", "-dM", *switch).stdout
+
+
+@pytest.mark.parametrize("value", ["ON", "OFF", "2", "-1", "true", ""])
+def test_any_other_switch_value_is_an_error_that_says_so(value):
+    result = compile_cxx("#include <x3d2/nvtx.h>", f"-DX3D2_NVTX={value}", status=1)
+    assert "X3D2_NVTX must be 1" in result.stderr
+
+
+def test_nvidias_headers_may_come_before_or_after():
+    has_wrapper = os.path.exists(f"{NVTX[-1]}/nvtx3/nvtx3.hpp")
+    theirs = f"#include <nvtx3/{'nvtx3.hpp' if has_wrapper else 'nvToolsExt.h'}>\n"
+    use = 'void f() { X3D2_NVTX_RANGE("ours"); nvtxMarkA("theirs"); }'
+    for source in (theirs + PRELUDE, PRELUDE + theirs):
+        compile_cxx(source + use, *NVTX, *STRICT)
+
+
+MISUSE = {
+    'nvtx::scoped_range a{"a"}; auto b = static_cast<nvtx::scoped_range&&>(a);': "deleted",
+    'nvtx::async_range a{"a"}; auto b = a;': "deleted",
+    'nvtx::scoped_range a{"a", 3};': "may follow the name",
+    'X3D2_NVTX_RANGE("a", nvtx::color{1}, nvtx::color{2});': "given twice",
+    'nvtx::mark("a", nvtx::payload{"text"});': "one integer or floating-point number",
+    'nvtx::push<int>("a");': "a domain tag needs",
+    "struct t {}; X3D2_NVTX_FUNC_RANGE_IN(t);": "tag needs",
+    'nvtx::scoped_range_in<io> a{nvtx::domain{"b"}, "a"};': "not both",
+    'X3D2_NVTX_RANGE_FMT("{} {}", 1);': "argument not found|on_error",
+    'X3D2_NVTX_RANGE_FMT("{:d}", "text");': "invalid (type|format) specifier|on_error",
+    'nvtx::scoped_range{"ends at once"};': "nodiscard",
+    'nvtx::async_range{"ends at once"};': "nodiscard",
+}
+
+
+@both_ways
+@pytest.mark.parametrize("misuse", MISUSE)
+def test_misuse_does_not_compile(misuse, switch):
+    prelude = PRELUDE if "FMT" in misuse else PRELUDE.partition("\n")[2]
+    tag = 'struct io { static constexpr char const* name = "io"; };'
+    mode = ["-S", "-o", os.devnull]  # GCC looks for discarded values only when it generates code
+    result = compile_cxx(
+        f"{prelude}{tag} void f() {{ {misuse} }}", *switch, *mode, "-Werror", status=1
+    )
+    assert re.search(MISUSE[misuse], result.stderr), result.stderr
+
+
+def test_compiled_out_is_the_same_machine_code():
+    annotations = [
+        'X3D2_NVTX_FUNC_RANGE(); X3D2_NVTX_RANGE(describe(i)); X3D2_NVTX_RANGE_FMT("{}", i);',
+        "nvtx::scoped_range range{field, nvtx::payload{i}};",
+        'nvtx::async_range range{nvtx::domain{field}, "a"};',
+        'nvtx::push("a"); nvtx::pop(); nvtx::mark("b");',
+        'nvtx::counter("c", i);',
+    ]
+    source = PRELUDE + "#include <string>\nvoid work(int); std::string describe(int);\n"
+    for index, annotation in enumerate(annotations):
+        source += f"""void step{index}(int count, std::string const& field) {{
+            for (int i = 0; i < count; ++i) {{ ANNOTATE({annotation}) work(i + {index}); }} }}"""
+
+    def instructions(definition):
+        text = compile_cxx(source, definition, "-O2", "-S", "-o", "-").stdout
+        return re.findall(r"^\t[a-z].*", re.sub(r"\.L\w+|\s*#.*", "", text), re.MULTILINE)
+
+    annotated = instructions("-DANNOTATE(...)=__VA_ARGS__")
+    assert annotated == instructions("-DANNOTATE(...)=")
+    assert sum("work" in line for line in annotated) == len(annotations)
+
+
+def test_the_users_function_is_not_taken_for_cold():
+    source = 'void work(); void hot() { X3D2_NVTX_RANGE("a"); nvtx::scoped_range b{"b"}; work(); }'
+    text = compile_cxx(PRELUDE + source, *NVTX, "-O2", "-S", "-o", "-").stdout
+    before = text[: text.index("\n_Z3hotv:")]
+    assert re.findall(r"^\t(?:\.section\t)?(\.text[^,\s]*)", before, re.MULTILINE)[-1] == ".text"
+
+
+def test_a_shared_library_exports_one_variable_and_nothing_that_calls_nvtx(tmp_path):
+    library = tmp_path / "library.so"
+    source = SOURCE_DIR / "tests/unit/whole_api.cpp"
+    compiler = [os.environ["CXX"], "-std=c++17", f"-I{INCLUDE}", *NVTX]
+    run(*compiler, "-shared", "-fPIC", source, "-o", library)
+    exported = run(tool("nm"), "-DC", "--defined-only", library).stdout
+    ours = set(re.findall(r" [uVWTDB] (?:\w+ )?(x3d2(?:_|::nvtx::)[\w:~]+)[(<\n]", exported))
+    stateless = "x3d2::nvtx::v1_on::detail::async_handle::async_handle"
+    assert ours - {stateless} == {"x3d2_nvtx_process_v1"}
