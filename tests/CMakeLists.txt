@@ -1,15 +1,30 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
-find_program(X3D2_NVTX_PYTEST NAMES pytest pytest-3 REQUIRED)
 include(GoogleTest)
+
+function(has_pytest result python)
+  execute_process(COMMAND "${python}" -c "import pytest" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+# ./dev makes this environment where the machine's own Python lacks what the tests import.
+find_program(X3D2_NVTX_PYTHON python3 HINTS "${PROJECT_SOURCE_DIR}/build/python/bin"
+             VALIDATOR has_pytest NO_CACHE)
 
 # Adds one pytest file as one CTest test. conftest.py exits with 77 if any of its cases skipped.
 function(x3d2_nvtx_add_pytest file)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   string(REGEX REPLACE "^test_(.*)\\.py$" "${folder}.\\1" name "${file}")
-  add_test(NAME ${name} COMMAND "${X3D2_NVTX_PYTEST}" -q -rs --tb=short -p no:cacheprovider "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
-                                "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  if(X3D2_NVTX_PYTHON)
+    add_test(NAME ${name} COMMAND "${X3D2_NVTX_PYTHON}" -m pytest -q -rs --tb=short
+             -p no:cacheprovider "--confcutdir=${PROJECT_SOURCE_DIR}/tests"
+             "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  else()
+    add_test(NAME ${name} COMMAND sh -c "echo 'no python3 with pytest' && exit 77")
+  endif()
+
   get_property(nvtx3_dir TARGET x3d2::nvtx3 PROPERTY X3D2_NVTX_INCLUDE_DIR)
   list(APPEND arg_ENVIRONMENT "X3D2_NVTX_BUILD_DIR=${PROJECT_BINARY_DIR}" PYTHONDONTWRITEBYTECODE=1
        "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "CXX_STANDARD=${CMAKE_CXX_STANDARD}"
@@ -22,20 +37,18 @@ function(x3d2_nvtx_add_pytest file)
 endfunction()
 
 if(X3D2_NVTX AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
-add_library(transcriber MODULE support/transcriber.cpp)
-target_link_libraries(transcriber PRIVATE x3d2::nvtx_testing)
-endif()
-foreach(part IN ITEMS unit bindings profilers package benchmarks)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt" AND X3D2_NVTX AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
+  add_library(transcriber MODULE support/transcriber.cpp)
+  target_link_libraries(transcriber PRIVATE x3d2::nvtx_testing)
+  foreach(part IN ITEMS unit bindings profilers package benchmarks)
     add_subdirectory(${part})
-  endif()
-endforeach()
-if(TARGET jacobi AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/examples/CMakeLists.txt")
+  endforeach()
+else()
+  message(STATUS "x3d2-nvtx: X3D2_NVTX is off, so the library's own tests are left out")
+endif()
+if(X3D2_NVTX_BUILD_EXAMPLES)
   add_subdirectory(examples)
-endif()
-if(TARGET x3d2-prof AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/prof/CMakeLists.txt")
-  add_subdirectory(prof)
-endif()
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt")
   add_subdirectory(gpu)
+endif()
+if(X3D2_NVTX_BUILD_TOOLS)
+  add_subdirectory(prof)
 endif()

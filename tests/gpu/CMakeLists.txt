@@ -1,5 +1,5 @@
 # Each of these is reported as skipped where there is no GPU.
-if(NOT X3D2_NVTX_HAS_CUDA OR NOT X3D2_NVTX_BUILD_EXAMPLES)
+if(NOT X3D2_NVTX_HAS_CUDA)
   return()
 endif()
 

@@ -11,7 +11,8 @@ PAGES = [SOURCE_DIR / "README.md", *sorted(SOURCE_DIR.glob("docs/*.md"))]
 
 
 def blocks(language):
-    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    """Those that are whole files. An excerpt says where it is from, in a comment before it."""
+    pattern = re.compile(rf"(?<!-->\n)^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
     return [
         pytest.param(block, id=f"{page.stem}-{index}")
         for page in PAGES
@@ -42,9 +43,12 @@ def test_fortran_snippets_compile(source, tmp_path):
     run(compiler, "-std=f2008", "-DX3D2_NVTX", "-c", *sources, cwd=tmp_path)
 
 
-def test_the_readme_begins_with_the_quickstart():
-    first = blocks("cpp")[0].values[0]
-    assert first == (SOURCE_DIR / "examples/quickstart/quickstart.cpp").read_text()
+def test_excerpts_are_in_the_files_that_they_name():
+    pattern = re.compile(r"<!-- from (\S+) -->\n```\w*\n(.*?)```", re.DOTALL)
+    excerpts = [found for page in PAGES for found in pattern.findall(page.read_text())]
+    assert excerpts[0][0] == "examples/quickstart/quickstart.cpp"
+    for path, excerpt in excerpts:
+        assert " ".join(excerpt.split()) in " ".join((SOURCE_DIR / path).read_text().split()), path
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
