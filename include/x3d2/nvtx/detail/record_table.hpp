@@ -110,7 +110,11 @@ inline record* prepare(record_table& table, table_limits limits, record_key cons
   }
   ++table.count;
   table.bytes += key.text.size();
-  return new (memory) record{key.hash, key.domain, key.text.size(), 0, false, false, {}, {}, {}, 0};
+  auto* const entry = new (memory) record{};
+  entry->hash = key.hash;
+  entry->domain = key.domain;
+  entry->size = key.text.size();
+  return entry;
 }
 
 inline void publish(record_table& table, table_limits limits, record& entry) noexcept {
