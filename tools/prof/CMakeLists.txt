@@ -46,7 +46,8 @@ else()
 endif()
 
 add_executable(x3d2-prof
-  command/child.cpp command/csv.cpp command/diff.cpp command/files.cpp command/inputs.cpp
+  command/child.cpp command/csv.cpp command/diff.cpp command/files.cpp command/histogram.cpp
+  command/inputs.cpp
   command/job.cpp command/launcher.cpp command/listing.cpp command/live_directory.cpp
   command/live_file.cpp command/live_reader.cpp command/main.cpp command/page.cpp
   command/profile.cpp command/profile_json.cpp command/report.cpp command/run.cpp

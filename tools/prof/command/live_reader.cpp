@@ -78,8 +78,7 @@ class process_reader {
     file_.require(from.row < buckets::rows);
     statistics part;
     for (unsigned index = 0; index < buckets::per_row; ++index) {
-      if (from.counts[index] == 0) continue;
-      part.histogram.emplace_back(from.row * buckets::per_row + index, from.counts[index]);
+      part.durations.append(from.row * buckets::per_row + index, from.counts[index]);
     }
     row_of(from.statistic).measured.add(part);
   }

@@ -10,38 +10,13 @@
 namespace x3d2::prof {
 namespace {
 
-std::uint64_t timed_count(statistics const& of) {
-  std::uint64_t count = 0;
-  for (auto const& bucket : of.histogram) count += bucket.second;
-  return count;
-}
-
 // The duration of the instance that is `rank` from the shortest, counted from 1.
 double ranked(statistics const& of, std::uint64_t rank) {
   auto const least = static_cast<double>(of.least_ns());
   auto const most = static_cast<double>(of.max_ns);
   if (rank <= 1) return least;
-  if (rank >= timed_count(of)) return most;
-  for (auto const& [bucket, count] : of.histogram) {
-    if (rank <= count) return std::clamp(buckets::middle_of(bucket), least, most);
-    rank -= count;
-  }
-  return most;
-}
-
-void add_histogram(decltype(statistics::histogram)& to,
-                   decltype(statistics::histogram) const& from) {
-  auto const known = static_cast<std::ptrdiff_t>(to.size());
-  std::ptrdiff_t place = 0;
-  for (auto const& bucket : from) {
-    while (place < known && to.begin()[place].first < bucket.first) ++place;
-    if (place < known && to.begin()[place].first == bucket.first) {
-      to.begin()[place].second += bucket.second;
-    } else {
-      to.push_back(bucket);
-    }
-  }
-  std::inplace_merge(to.begin(), to.begin() + known, to.end());
+  if (rank >= of.durations.count()) return most;
+  return std::clamp(of.durations.ranked_ns(rank), least, most);
 }
 
 void adopt_site(row_tree::row& to, row_tree::row const& from) {
@@ -61,7 +36,7 @@ void statistics::add(statistics const& other) {
   min_ns = std::min(min_ns, other.min_ns);
   max_ns = std::max(max_ns, other.max_ns);
   squares += other.squares;
-  add_histogram(histogram, other.histogram);
+  durations.add(other.durations);
   payload.add(other.payload);
   gpu.add(other.gpu);
 }
@@ -71,7 +46,7 @@ void statistics::add_open(std::uint64_t ns) {
   one.count = one.open = 1;
   one.total_ns = one.min_ns = one.max_ns = ns;
   one.squares = static_cast<double>(ns) * static_cast<double>(ns);
-  one.histogram = {{buckets::index_of(ns), 1}};
+  one.durations.append(buckets::index_of(ns), 1);
   add(one);
 }
 
@@ -86,12 +61,12 @@ double statistics::deviation_ns() const {
 }
 
 double statistics::median_ns() const {
-  std::uint64_t const timed = timed_count(*this);
+  std::uint64_t const timed = durations.count();
   return (ranked(*this, (timed + 1) / 2) + ranked(*this, timed / 2 + 1)) / 2;
 }
 
 double statistics::p99_ns() const {
-  std::uint64_t const timed = timed_count(*this);
+  std::uint64_t const timed = durations.count();
   return ranked(*this, timed - timed / 100);
 }
 

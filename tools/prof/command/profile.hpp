@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "command/histogram.hpp"
 #include "common/measures.hpp"
 
 namespace x3d2::prof {
@@ -19,7 +20,7 @@ struct statistics {
   std::uint64_t total_ns = 0, self_ns = 0, min_ns = UINT64_MAX, max_ns = 0;
   std::uint64_t recursive_ns = 0;  ///< Of `total_ns`, what lies inside a range of the same name.
   double squares = 0;
-  std::vector<std::pair<unsigned, std::uint64_t>> histogram;  ///< Bucket and count, in order.
+  histogram durations;
   values payload{};
   gpu_time gpu{};
 

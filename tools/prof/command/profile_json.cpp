@@ -7,14 +7,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/buckets.hpp"
-
 namespace x3d2::prof {
 namespace {
 
 using json = nlohmann::json;
 
-constexpr int version = 1;
+constexpr std::uint64_t version = 1;
 constexpr std::array kind_names{"push_pop", "start_end", "mark",  "counter",
                                 "kernel",   "copy",      "memset"};
 constexpr std::array ending_names{"running", "exited", "signalled", "vanished"};
@@ -56,17 +54,6 @@ json with_thread(thread_id const& where, json object) {
   return object;
 }
 
-json runs_of(decltype(statistics::histogram) const& histogram) {
-  constexpr unsigned longest_gap = 4;
-  json runs = json::array();
-  unsigned next = 0;
-  for (auto const& [bucket, count] : histogram) {
-    if (runs.empty() || bucket - next > longest_gap) runs.push_back(json::array({next = bucket}));
-    for (; next <= bucket; ++next) runs.back().push_back(next == bucket ? count : 0);
-  }
-  return runs;
-}
-
 json row_json(row_tree const& tree, std::size_t index) {
   auto const& row = tree.rows[index];
   statistics const& measured = row.measured;
@@ -76,7 +63,7 @@ json row_json(row_tree const& tree, std::size_t index) {
                    {"min_ns", measured.least_ns()},
                    {"max_ns", measured.max_ns},
                    {"squares_ns2", measured.squares},
-                   {"histogram", runs_of(measured.histogram)}});
+                   {"histogram", measured.durations.text()}});
   }
   if (row.of == kind::push_pop) object["self_ns"] = measured.self_ns;
   if (measured.open != 0) object["open"] = measured.open;
@@ -152,6 +139,7 @@ Enum read_word(std::array<char const*, Size> const& words, json const& value) {
 call_path read_path(json const& object) {
   json const& domains = list(object, "domains");
   call_path path;
+  path.reserve(list(object, "path").size());
   for (json const& name : list(object, "path")) {
     path.push_back({domains.empty() ? "" : domains.at(path.size()).get<std::string>(),
                     name.get<std::string>()});
@@ -175,14 +163,9 @@ statistics read_statistics(json const& object, bool timed) {
   }
   measured.self_ns = optional_natural(object, "self_ns").value_or(0);
   measured.open = optional_natural(object, "open").value_or(0);
-  for (json const& run : list(object, "histogram")) {
-    auto bucket = natural<unsigned>(run.at(0));
-    require(measured.histogram.empty() || bucket > measured.histogram.back().first,
-            "a histogram is out of order");
-    require(bucket + run.size() - 1 <= buckets::count, "a histogram is out of range");
-    for (auto count = run.begin() + 1; count != run.end(); ++count, ++bucket) {
-      if (auto const hits = natural(*count)) measured.histogram.emplace_back(bucket, hits);
-    }
+  if (auto const found = object.find("histogram"); found != object.end()) {
+    require(measured.durations.parse(found->get_ref<std::string const&>()),
+            "a histogram is malformed");
   }
   if (auto const found = object.find("values"); found != object.end()) {
     measured.payload = {natural(found->at("count")),  read_real(found->at("sum")),
@@ -230,8 +213,9 @@ run_description read_run(json const& object) {
 }
 
 profile read_document(json const& object) {
-  json const stated = object.is_object() ? object.value("version", json{}) : json{};
-  if (stated.is_number_unsigned() && stated > version) {
+  auto const found = object.find("version");
+  auto const stated = found != object.end() && found->is_number_unsigned() ? natural(*found) : 0;
+  if (stated > version) {
     throw std::runtime_error{"it is of version " + dump(stated) +
                              ", from a newer x3d2-prof; this one reads version " + dump(version)};
   }

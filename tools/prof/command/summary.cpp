@@ -12,6 +12,18 @@ std::string source_text(row_tree::row const& row) {
   return sentence("{}:{}", row.file.substr(row.file.rfind('/') + 1), row.line);
 }
 
+// The kernels of template libraries have names of thousands of letters.
+std::string without_template_arguments(std::string_view name) {
+  std::string brief;
+  int depth = 0;
+  for (char const letter : name) {
+    if (depth == 0) brief += letter;
+    if (letter == '<') ++depth;
+    if (letter == '>' && depth > 0 && --depth == 0) brief += "...>";
+  }
+  return brief;
+}
+
 template <class Predicate>
 listing list_where(row_tree const& tree, Predicate wanted, std::uint64_t statistics::*weight,
                    std::size_t most) {
@@ -64,6 +76,7 @@ void add_ranges(page& out, row_tree const& tree, std::uint64_t profiled_ns, bool
 
 void add_gpu_work(page& out, row_tree const& tree, view_options const& view) {
   constexpr std::size_t top_kernels = 12;
+  constexpr std::size_t longest_whole_name = 60;
   std::uint64_t all_ns = 0;
   for (auto const& row : tree.rows) all_ns += is_gpu_work(row.of) ? row.measured.total_ns : 0;
   listing const work = list_where(
@@ -72,7 +85,11 @@ void add_gpu_work(page& out, row_tree const& tree, view_options const& view) {
   table shown{
       {{"GPU work"}, {"Calls"}, {"Total"}, {"Share"}, {"", true}, {"Mean"}, {"Max"}, {"Bytes"}},
       {}};
-  for (auto const& [index, name] : work.entries) {
+  bool abridged = false;
+  for (auto const& [index, whole] : work.entries) {
+    std::string const name =
+        view.all || whole.size() <= longest_whole_name ? whole : without_template_arguments(whole);
+    abridged |= name != whole;
     statistics const& of = tree.rows[index].measured;
     double const share = ratio(of.total_ns, all_ns);
     shown.rows.push_back({name, count_text(of.count), duration_text(of.total_ns),
@@ -81,6 +98,7 @@ void add_gpu_work(page& out, row_tree const& tree, view_options const& view) {
                           of.payload.count == 0 ? "" : value_text(of.payload.sum)});
   }
   work.show(out, std::move(shown));
+  if (abridged) out.line("--all shows the template arguments in <...>.");
 }
 
 void add_instants(page& out, row_tree const& tree, kind of, view_options const& view) {

@@ -13,7 +13,10 @@ std::uint64_t span_pool::open(span const& started, std::uint32_t thread_id) {
   if (!free_) free_ = returned_.exchange(nullptr, std::memory_order_acquire);
   if (!free_ && !add_block()) return 0;
   slot& taken = *std::exchange(free_, free_->next_free);
-  taken.held = started;
+  taken.held.started_as = started.started_as;
+  taken.held.value.number = started.value.number;
+  taken.held.value.present = started.value.present;
+  taken.held.begin_ns = started.begin_ns;
   taken.shown->thread_id = thread_id;
   taken.shown->begin_ns = started.begin_ns;
   live::publish(taken.shown->statistic, started.started_as->statistic.id);

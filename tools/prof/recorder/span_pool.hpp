@@ -10,7 +10,14 @@
 
 namespace x3d2::prof::recorder {
 
-using payload = std::optional<double>;
+/// Not a std::optional: copying one through memory stalls, which cost a third of a range's time.
+struct payload {
+  payload() = default;
+  payload(double given) : number{given}, present{1} {}
+
+  double number = 0;
+  std::uint32_t present = 0;
+};
 
 class span_pool {
  public:

@@ -34,7 +34,7 @@ thread_log::thread_log(live_writer& file)
   return -1;
 }
 
-std::uint64_t thread_log::start(name const& label, payload value) {
+[[gnu::flatten]] std::uint64_t thread_log::start(name const& label, payload value) {
   node const& row = row_for(nullptr, label, kind::start_end);
   if (auto const id = spans_.open({&row, value, clock_.now()}, shown_.label.id)) return id;
   file_.note_fold(live::fold::open_ranges);
@@ -42,7 +42,7 @@ std::uint64_t thread_log::start(name const& label, payload value) {
   return span_pool::untracked_id();
 }
 
-void thread_log::end(std::uint64_t id) {
+[[gnu::flatten]] void thread_log::end(std::uint64_t id) {
   std::uint64_t const now = clock_.now();
   if (auto const span = spans_.close(id)) {
     finish(tree_.child(nullptr, *span->started_as->label, kind::start_end), span->begin_ns, now,
@@ -54,20 +54,20 @@ void thread_log::instant(kind of, name const& label, payload value) {
   std::uint64_t now = clock_.now();
   if (!profiled().clip(now, now)) return;
   auto const [sums, id] = row_for(nullptr, label, of).statistic;
-  if (value) sums->payload.add(*value, now);
+  if (value.present) sums->payload.add(value.number, now);
   ++sums->count;
   if (trace_ && id != 0) {
-    trace_.send({id, shown_.label.id, 0, value.has_value(), now, now, value.value_or(0)});
+    trace_.send({id, shown_.label.id, 0, value.present, now, now, value.number});
   }
 }
 
 void thread_log::add(gpu_work const& work) {
   node& row = row_for(nullptr, intern(nullptr, work.name), work.of);
-  if (work.bytes) row.statistic.data->payload.add(*work.bytes, work.end_ns);
+  if (work.bytes.present) row.statistic.data->payload.add(work.bytes.number, work.end_ns);
   tree_.add_duration(row, work.end_ns - work.begin_ns);
   if (trace_ && row.statistic.id != 0) {
-    trace_.send({row.statistic.id, work.stream, work.device, work.bytes.has_value(), work.begin_ns,
-                 work.end_ns, work.bytes.value_or(0)});
+    trace_.send({row.statistic.id, work.stream, work.device, work.bytes.present, work.begin_ns,
+                 work.end_ns, work.bytes.number});
   }
 }
 
@@ -106,8 +106,9 @@ void thread_log::inherit(thread_log const& parent) {
 void thread_log::retire() {
   std::uint64_t const now = clock_.now();
   while (depth_ > 0) {
-    frame const& open = stack_[depth_ - 1];
-    if (open.as != live::role::inherited) report(live::fault::cause::unclosed, open.own, nullptr);
+    if (shown_.frames[depth_ - 1].as != live::role::inherited) {
+      report(live::fault::cause::unclosed, stack_[depth_ - 1].own, nullptr);
+    }
     close_frame(depth_ - 1, now);
   }
   beyond_stack_.clear();
@@ -124,7 +125,11 @@ node& thread_log::row_for(node const* parent, name const& label, kind of) {
 }
 
 void thread_log::open_frame(name const* domain, node& own, payload value, live::role as) {
-  stack_[depth_] = {&own, &own, domain, value, as};
+  frame& opened = stack_[depth_];
+  opened.own = opened.context = &own;
+  opened.domain = domain;
+  opened.value.number = value.number;
+  opened.value.present = value.present;
   std::uint64_t const now = clock_.now();
   charge_self_time(now);
   shown_.frames[depth_] = {own.statistic.id, as, now};
@@ -133,40 +138,47 @@ void thread_log::open_frame(name const* domain, node& own, payload value, live::
 
 void thread_log::close_frame(std::uint32_t level, std::uint64_t now) {
   charge_self_time(now);
-  frame const closed = stack_[level];
+  node& own = *stack_[level].own;
+  payload const value = stack_[level].value;
+  live::role const as = shown_.frames[level].as;
   std::uint64_t const begin = shown_.frames[level].begin_ns;
-  // Ranges of other domains that outlive this one move down, and what they enclose from now on no
-  // longer has it in its path. Otherwise two domains that take turns would nest without end.
+  if (level + 1 < depth_) close_gap(level);
+  // The frame goes first, so that a kill in between cannot leave a range both open and counted.
+  live::publish(shown_.depth, --depth_);
+  last_closed_ = &own;
+  if (as == live::role::timed) {
+    finish(own, begin, now, value);
+  } else if (as == live::role::untimed) {
+    count_only(own);
+  }
+}
+
+// Ranges of other domains that outlive a closed one move down, and what they enclose from now on
+// no longer has it in its path. Otherwise two domains that take turns would nest without end.
+[[gnu::noinline]] void thread_log::close_gap(std::uint32_t level) {
   for (; level + 1 < depth_; ++level) {
     frame& moved = stack_[level] = stack_[level + 1];
     shown_.frames[level] = shown_.frames[level + 1];
     node const* const outer = level == 0 ? nullptr : stack_[level - 1].context;
     moved.context = &tree_.child(outer, *moved.own->label, kind::push_pop);
   }
-  // The frame goes first, so that a kill in between cannot leave a range both open and counted.
-  live::publish(shown_.depth, --depth_);
-  last_closed_ = closed.own;
-  if (closed.as == live::role::timed) finish(*closed.own, begin, now, closed.value);
-  if (closed.as == live::role::untimed) count_only(*closed.own);
 }
 
 // Self time is measured, not derived: it is the time for which a range was the innermost.
 void thread_log::charge_self_time(std::uint64_t now) noexcept {
   std::uint64_t since = std::exchange(shown_.last_event_ns, now);
   if (depth_ == 0) return;
-  frame const& innermost = stack_[depth_ - 1];
-  if (innermost.as != live::role::inherited && profiled().clip(since, now)) {
-    innermost.own->statistic.data->self_ns += now - since;
+  if (shown_.frames[depth_ - 1].as != live::role::inherited && profiled().clip(since, now)) {
+    stack_[depth_ - 1].own->statistic.data->self_ns += now - since;
   }
 }
 
 void thread_log::finish(node& row, std::uint64_t begin, std::uint64_t end, payload value) {
   if (!profiled().clip(begin, end)) return;
-  if (value) row.statistic.data->payload.add(*value, end);
+  if (value.present) row.statistic.data->payload.add(value.number, end);
   tree_.add_duration(row, end - begin);
   if (trace_ && row.statistic.id != 0) {
-    trace_.send(
-        {row.statistic.id, shown_.label.id, 0, value.has_value(), begin, end, value.value_or(0)});
+    trace_.send({row.statistic.id, shown_.label.id, 0, value.present, begin, end, value.number});
   }
 }
 

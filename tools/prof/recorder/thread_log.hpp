@@ -54,13 +54,13 @@ class alignas(live::alignment) thread_log {
     node* context;  ///< The parent of inner ranges. Not `own` once an outer range has closed.
     name const* domain;
     payload value;
-    live::role as;
   };
 
   window profiled() const noexcept;
   node& row_for(node const* parent, name const& label, kind of);
   void open_frame(name const* domain, node& own, payload value, live::role as);
   void close_frame(std::uint32_t level, std::uint64_t now);
+  void close_gap(std::uint32_t level);
   void charge_self_time(std::uint64_t now) noexcept;
   void finish(node& row, std::uint64_t begin, std::uint64_t end, payload value);
   void count_only(node& row) noexcept;

@@ -31,7 +31,7 @@ class trace_queue {
 
  private:
   // A slow disk holds the program back. A command that has stopped reading does so only once.
-  bool wait_for_room() noexcept {
+  [[gnu::noinline]] bool wait_for_room() noexcept {
     constexpr timespec pause{0, 200'000};
     constexpr int patience = 25'000;  // Five seconds.
     unobtrusive const quiet;

@@ -1,0 +1,47 @@
+include(CheckCXXSourceCompiles)
+find_package(benchmark QUIET)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+
+# These programs are there to be profiled, so they keep their ranges when X3D2_NVTX is OFF.
+function(add_profiled_program source)
+  cmake_path(GET source STEM name)
+  add_executable(prof_${name} programs/${source})
+  target_include_directories(prof_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_compile_definitions(prof_${name} PRIVATE X3D2_NVTX=1)
+  target_link_libraries(prof_${name} PRIVATE x3d2::nvtx3 Threads::Threads ${ARGN})
+endfunction()
+
+add_profiled_program(actor.cpp)
+add_profiled_program(annotated.cpp)
+add_profiled_program(scripted_gpu.cpp x3d2_prof_recording)
+if(MPI_CXX_FOUND)
+  add_profiled_program(ranks.cpp MPI::MPI_CXX)
+endif()
+if(benchmark_FOUND)
+  add_profiled_program(range_cost.cpp benchmark::benchmark)
+endif()
+if(X3D2_NVTX_HAS_CUDA)
+  add_profiled_program(cuda_work.cu)
+  # Thrust is slow to compile, so this holds only PTX, which any supported GPU can load.
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "^all")
+    set_target_properties(prof_cuda_work PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+  endif()
+endif()
+
+foreach(topic IN ITEMS summary survival limits bad_input trace diff stored library gpu_join ranks)
+  x3d2_nvtx_add_pytest(test_prof_${topic}.py)
+endforeach()
+x3d2_nvtx_add_pytest(test_prof_mpirun.py)
+x3d2_nvtx_add_pytest(test_prof_python_nvtx.py)
+x3d2_nvtx_add_pytest(test_prof_against_nsys.py LABELS nsys)
+x3d2_nvtx_add_pytest(test_prof_on_gpu.py LABELS gpu)
+
+set(CMAKE_REQUIRED_LIBRARIES x3d2::nvtx3)
+check_cxx_source_compiles([[
+  #include <nvtx3/nvToolsExtCounters.h>
+  int main() { return NVTX_STATIC_CAST(int, 0); }]] X3D2_PROF_NVTX_HAS_EXTENSIONS)
+if(X3D2_PROF_NVTX_HAS_EXTENSIONS)
+  add_profiled_program(extensions.cpp)
+  x3d2_nvtx_add_pytest(test_prof_extensions.py)
+endif()

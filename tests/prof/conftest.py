@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("profiling")
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test runs in an empty folder, outside any launcher, terminal or other tool."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("t")))
+    for name in list(os.environ):
+        if name.startswith(("SLURM_", "PMI", "OMPI_COMM", "PBS_", "LSB_", "COLUMNS", "CUDA_INJ")):
+            monkeypatch.delenv(name)

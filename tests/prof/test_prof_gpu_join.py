@@ -1,0 +1,73 @@
+"""GPU work is credited to the right ranges. The records are scripted, so no GPU is needed."""
+
+import sys
+
+from harness import program
+from profiling import cells, counts, events, prof, read_csv, record, rows
+
+
+def gpu_times(profile):
+    found = rows(profile).items()
+    return {
+        path: [row["gpu"][f"{part}_ns"] for part in ("kernel", "copy", "memset")]
+        for path, row in found
+        if "gpu" in row
+    }
+
+
+def scripted(script, *flags, **options):
+    return record([program("prof_scripted_gpu"), script], *flags, **options)
+
+
+def test_work_belongs_to_every_range_open_on_the_launching_thread():
+    profile, summary = scripted("mixed", "--csv", "p.csv")
+    assert gpu_times(profile) == {
+        "outer": [7_051_400, 30, 4],
+        "outer > single": [1000, 0, 0],
+        "outer > graph": [400, 30, 4],
+        "outer > outer": [50_000, 0, 0],
+        "other_thread": [600_000, 0, 0],
+        "request": [7_000_000, 0, 0],
+    }
+    assert read_csv("p.csv")[":outer"]["GPU Kernel Time (ns)"] == "7051400"
+    assert cells(summary, "single")[3] == "1.00 us"
+    assert cells(summary, "update")[:2] == ["3", "1.40 us"]
+    assert cells(summary, "f")[:2] == ["3", "7.65 ms"]
+    assert cells(summary, "copy host to device")[-1] == "4,096"
+    assert "had not finished at exit: 1" in summary and "launch was not seen: 1" in summary
+    assert prof("report", "p.json").stdout in summary
+
+
+def test_streams_get_tracks_on_which_work_never_overlaps():
+    scripted("mixed", "--trace", "t.json")
+    names = {e["tid"]: e["args"].get("name") for e in events("t.json", "M") if "tid" in e}
+    work = [event for event in events("t.json", "X") if event["cat"] == "gpu"]
+    assert {names[event["tid"]] for event in work} == {"GPU 0 stream 7", "GPU 0 stream 8"}
+    assert len({event["tid"] for event in work}) == len(work) == 10  # They all begin together.
+
+
+def test_the_window_goes_by_the_time_of_the_launch():
+    profile, _ = scripted("window", env={"X3D2_NVTX_CAPTURE": "step:2"})
+    assert gpu_times(profile)["step"] == [20, 0, 0]
+    assert counts(profile, "gpu_work") == {"f": 1}
+
+
+def test_only_very_old_launches_are_forgotten_and_that_is_said():
+    profile, summary = scripted("late")
+    assert gpu_times(profile) == {"late": [20, 0, 0]}
+    assert "launch was not seen: 1" in summary
+
+
+def test_without_cupti_one_line_says_so():
+    as_the_driver = (
+        "import ctypes, os; ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection()"
+    )
+    profile, summary = record([sys.executable, "-c", as_the_driver], env={"X3D2_PROF_CUPTI": "/no"})
+    assert len(profile["notes"]) == summary.count("No GPU times: ") == 1
+
+
+def test_another_cuda_tool_is_left_in_place_and_no_gpu_loads_nothing():
+    show = ["sh", "-c", "echo $CUDA_INJECTION64_PATH"]
+    taken = prof("run", "--", *show, env={"CUDA_INJECTION64_PATH": "other.so"})
+    assert taken.stdout == "other.so\n" and "No GPU times: other.so has taken CUPTI" in taken.stderr
+    assert prof("run", "--no-gpu", "--", *show).stdout == "\n"

@@ -1,0 +1,39 @@
+"""A program that knows nothing of this project: NVIDIA's Python package."""
+
+import sys
+
+import pytest
+from profiling import counts, record, rows
+
+SCRIPT = """
+import multiprocessing, nvtx
+
+@nvtx.annotate("work", domain="pool")
+def work():
+    nvtx.mark("tick")
+
+with nvtx.annotate("main"):
+    request = nvtx.start_range("request")
+    for _ in range(100):
+        with nvtx.annotate("load", payload=8):
+            work()
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join()
+    nvtx.end_range(request)
+"""
+
+
+def test_python_ranges_are_recorded():
+    pytest.importorskip("nvtx")
+    profile, _ = record([sys.executable, "-c", SCRIPT])
+    assert counts(profile) == {
+        "main": 1,
+        "request": 1,
+        "main > load": 100,
+        "main > load > work@pool": 100,
+        "main > work@pool": 1,
+    }
+    assert counts(profile, "marks") == {"tick": 101}
+    assert rows(profile)["main > load"]["values"]["sum"] == 800
+    assert profile["open"] == profile["unbalanced"] == []
