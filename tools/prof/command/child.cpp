@@ -27,9 +27,7 @@ void take_another_name() {
 }
 
 [[noreturn]] void bear_witness(int socket) noexcept {
-  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (stream != socket) close(stream);
-  }
+  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
   if (access("/proc/self/cmdline", R_OK) == 0) take_another_name();
   // A scheduler signals a job's processes one by one, so the witness's turn may be yet to come.
   timespec const patience = to_timespec(std::chrono::milliseconds{20});
@@ -67,12 +65,19 @@ signal_witness::~signal_witness() {
 }
 
 bool signal_witness::also_got(int signal) const {
+  // A stopped witness could not answer, and a second SIGCONT does no harm.
+  if (pid_ > 0) kill(pid_, SIGCONT);
+  if (signal == SIGCONT) return false;
   bool got = false;
   return send(socket_.get(), &signal, sizeof signal, MSG_NOSIGNAL) == sizeof signal &&
          read(socket_.get(), &got, sizeof got) == sizeof got && got;
 }
 
 child::child() {
+  // A closed standard stream must not lend its number to an output. The program finds it closed.
+  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
   // Job control keeps its usual effect, so that Ctrl-Z stops the command along with the program.
   sigfillset(&handled_);
   for (int const signal : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&handled_, signal);
@@ -123,8 +128,12 @@ std::optional<int> child::wait_for(std::chrono::milliseconds longest) {
   int const signal = sigtimedwait(&handled_, &details, &timeout);
   if (int status = 0; waitpid(pid_, &status, WNOHANG) == pid_) return status;
   // SIGPIPE and SIGXFSZ from the command's own writes come with its own id.
-  if (signal > 0 && signal != SIGCHLD && details.si_pid != getpid()) {
-    if (!witness_->also_got(signal) || getpgid(pid_) != getpgrp()) kill(pid_, signal);
+  if (signal <= 0 || signal == SIGCHLD || details.si_pid == getpid()) return {};
+  bool const sent_to_all = witness_->also_got(signal);
+  if (details.si_pid == pid_) {
+    if (!sent_to_all) kill(getppid(), signal);  // The program meant its parent.
+  } else if (!sent_to_all || getpgid(pid_) != getpgrp()) {
+    kill(pid_, signal);
   }
   return {};
 }

@@ -23,7 +23,7 @@ fs::path target_of(fs::path const& path) {
 class temporary_beside {
  public:
   explicit temporary_beside(fs::path const& path)
-      : name_{(target_of(path).parent_path() / ".x3d2-prof-XXXXXX").string()},
+      : name_{(target_of(path).parent_path() / temporary_prefix).string() + "XXXXXX"},
         file_{mkostemp(name_.data(), O_CLOEXEC)} {
     if (file_.get() < 0) fail_on("cannot write", path);
   }

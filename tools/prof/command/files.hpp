@@ -12,6 +12,9 @@ namespace x3d2::prof {
 
 namespace fs = std::filesystem;
 
+/// Begins the name of a file that is still being written.
+inline constexpr char const* temporary_prefix = ".x3d2-prof-";
+
 /// Throws `doing path: ` and errno's text.
 [[noreturn]] void fail_on(std::string_view doing, fs::path const& path);
 

@@ -1,6 +1,5 @@
 #include "command/launcher.hpp"
 
-#include <strings.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +7,8 @@
 #include <cstdlib>
 #include <ctime>
 #include <stdexcept>
+
+#include <x3d2/nvtx/detail/settings.hpp>
 
 #include "command/files.hpp"
 #include "command/text.hpp"
@@ -65,14 +66,6 @@ void read_launcher(run_description& run) {
   }
 }
 
-bool library_switched_off() {
-  std::string const value = variable("X3D2_NVTX");
-  for (char const* word : {"0", "false", "no", "off"}) {
-    if (strcasecmp(value.c_str(), word) == 0) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 run_description describe_run(std::vector<std::string> command) {
@@ -86,7 +79,7 @@ run_description describe_run(std::vector<std::string> command) {
   std::strftime(text.data(), text.size(), "%FT%TZ", std::gmtime(&now));
   run.start = text.data();
   run.filter = variable("X3D2_NVTX_FILTER");
-  run.switched_off = library_switched_off();
+  run.switched_off = nvtx::detail::means_off(variable("X3D2_NVTX"));
   return run;
 }
 

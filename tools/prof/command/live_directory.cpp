@@ -47,6 +47,19 @@ fs::path unique_directory_in(fs::path const& parent) {
   return name;
 }
 
+std::vector<fs::path> files_in(fs::path const& directory, char const* prefix) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (auto const& entry : fs::directory_iterator{directory, error}) {
+    if (entry.path().filename().string().rfind(prefix, 0) == 0) {
+      files.push_back(entry.path());
+    }
+  }
+  errno = error.value();
+  if (error) fail_on("cannot read", directory);
+  return files;
+}
+
 }  // namespace
 
 fs::path live_path_of(fs::path const& output) { return output.string() + ".live"; }
@@ -57,16 +70,7 @@ bool is_live_directory(fs::path const& path) {
 }
 
 std::vector<fs::path> process_files_in(fs::path const& directory) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (auto const& entry : fs::directory_iterator{directory, error}) {
-    if (entry.path().filename().string().rfind(live::process_file_prefix, 0) == 0) {
-      files.push_back(entry.path());
-    }
-  }
-  errno = error.value();
-  if (error) fail_on("cannot read", directory);
-  return files;
+  return files_in(directory, live::process_file_prefix);
 }
 
 void remove_live_directory(fs::path const& path) noexcept {
@@ -75,7 +79,9 @@ void remove_live_directory(fs::path const& path) noexcept {
   fs::remove(path / live::description_file, unused);
   fs::remove(path / live::control_file, unused);
   try {
-    for (auto const& file : process_files_in(path)) fs::remove(file, unused);
+    for (char const* prefix : {live::process_file_prefix, temporary_prefix}) {
+      for (auto const& file : files_in(path, prefix)) fs::remove(file, unused);
+    }
   } catch (std::exception const&) {
     // It is gone already.
   }
