@@ -37,6 +37,13 @@ x3d2_nvtx_add_pytest(test_prof_python_nvtx.py)
 x3d2_nvtx_add_pytest(test_prof_against_nsys.py LABELS nsys)
 x3d2_nvtx_add_pytest(test_prof_on_gpu.py LABELS gpu)
 
+if(X3D2_NVTX)
+  add_executable(prof_instrumented programs/instrumented.cpp)
+  target_compile_options(prof_instrumented PRIVATE -g)
+  x3d2_nvtx_instrument_functions(prof_instrumented)
+  x3d2_nvtx_add_pytest(test_prof_functions.py)
+endif()
+
 set(CMAKE_REQUIRED_LIBRARIES x3d2::nvtx3)
 check_cxx_source_compiles([[
   #include <nvtx3/nvToolsExtCounters.h>

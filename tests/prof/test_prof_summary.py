@@ -43,6 +43,11 @@ def test_times_agree_with_the_wall_clock():
     assert outer["total_ns"] <= profile["duration_ns"] <= wall
 
 
+def test_self_times_add_up_to_the_total():
+    profile, _ = record(actor("push a repeat 1000 { push b push c pop pop push c pop } pop"))
+    assert sum(row["self_ns"] for row in profile["ranges"]) == rows(profile)["a"]["total_ns"]
+
+
 def test_threads_are_merged():
     profile, summary = record(
         actor("threads 4 { push w repeat 20000 { push x pop } sleep 200 pop }")
@@ -76,8 +81,9 @@ def test_percentiles_are_within_two_percent_of_the_exact_ones(calls):
     assert float(row["StdDev (ns)"]) == pytest.approx(deviation, abs=0.1)
 
 
+@pytest.mark.parametrize("flags", [[], ["--trace", "t.json"]])  # The recorder has two paths.
 @pytest.mark.parametrize("seed", range(10))
-def test_random_pushes_and_pops_match_a_model(seed):
+def test_random_pushes_and_pops_match_a_model(seed, flags):
     chance = random.Random(seed)
     script, stack, expected, surplus = [], [], collections.Counter(), 0
     for _ in range(400):
@@ -92,7 +98,7 @@ def test_random_pushes_and_pops_match_a_model(seed):
             surplus += not own
             if own:
                 del stack[own[-1]]
-    profile, _ = record(actor(" ".join(script)))
+    profile, _ = record(actor(" ".join(script)), *flags)
     assert counts(profile) == expected
     assert sum(fault["count"] for fault in profile["unbalanced"]) == surplus
     assert sum(row.get("open", 0) for row in profile["ranges"]) == len(stack)

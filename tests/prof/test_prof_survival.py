@@ -1,6 +1,7 @@
 """Nothing is lost, however the program ends, and the program cannot tell that it is wrapped."""
 
 import os
+import pty
 import re
 import shlex
 import signal
@@ -59,6 +60,25 @@ def test_a_signal_arrives_once(send):
         send(process.pid, signal.SIGUSR1)
         assert process.communicate()[0] == "1\n"
     assert process.returncode == 0
+
+
+def test_a_signal_from_the_program_to_its_parent_goes_there():
+    inner = shlex.join(
+        [str(program("x3d2-prof")), "run", "--", "sh", "-c", "kill -USR1 $PPID; sleep 0.5"]
+    )
+    assert run("sh", "-c", f"trap 'echo got' USR1; {inner}; echo $?").stdout == "got\n0\n"
+
+
+def test_ctrl_c_at_a_terminal_arrives_once():
+    command = [program("x3d2-prof"), "run", "--", *actor(f"count_signals {signal.SIGINT:d}")]
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execv(command[0], command)
+    with open(terminal, "r+b", buffering=0) as screen:
+        assert screen.readline() == b"ready\r\n"
+        screen.write(b"\x03")
+        assert screen.readline() == b"^C1\r\n"
+        assert os.waitpid(pid, 0)[1] == 0
 
 
 def test_a_kill_in_a_tight_loop_keeps_every_finished_range():

@@ -1,6 +1,7 @@
 // The live directory of a run, as the command that owns it sees it.
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include "command/files.hpp"
@@ -8,6 +9,9 @@
 #include "common/live_format.hpp"
 
 namespace x3d2::prof {
+
+/// The command records at least this often that the run goes on.
+inline constexpr std::chrono::milliseconds pulse_period{50};
 
 /// `P.json.live`
 fs::path live_path_of(fs::path const& output);

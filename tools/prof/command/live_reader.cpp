@@ -206,7 +206,9 @@ run_state state_of(mapped_file const& file, live::control const& control, bool a
   if (any_running || locked == true || (!(local && locked) && silence < longest_write_back_ns)) {
     return {{ending::way::running}, local ? control.clock.now() : control.pulse_ns + silence};
   }
-  return {{ending::way::vanished}, control.pulse_ns};
+  // The end came before the next pulse was due.
+  return {{ending::way::vanished},
+          control.pulse_ns + std::chrono::nanoseconds{pulse_period}.count()};
 }
 
 // The time for which any process had its window open.

@@ -72,7 +72,7 @@ void prepare_environment(run_options const& options, profile& description) {
 
 int wait_for_end(child& program, live_directory const& live, std::optional<timeline>& trace) {
   for (;;) {
-    std::chrono::milliseconds const pause{!trace ? 50 : trace->drain() ? 0 : 2};
+    auto const pause = trace ? std::chrono::milliseconds{trace->drain() ? 0 : 2} : pulse_period;
     if (auto const status = program.wait_for(pause)) return *status;
     live.pulse();
   }

@@ -24,17 +24,17 @@ class call_tree {
 
   /// A null parent is the root. Past the limit on paths, this is the folded row.
   node& child(node const* parent, name const& label, kind of) {
-    node*& cached = cache_[hash(parent, label, of) % cache_.size()];
-    if (!cached || !matches(*cached, parent, label, of)) cached = &find_or_add(parent, label, of);
-    return *cached;
+    if (node* const known = cached_child(parent, label, of)) return *known;
+    return *(cache_[hash(parent, label, of) % cache_.size()] = &find_or_add(parent, label, of));
+  }
+
+  /// Null unless the path was used lately.
+  node* cached_child(node const* parent, name const& label, kind of) const noexcept {
+    node* const cached = cache_[hash(parent, label, of) % cache_.size()];
+    return cached && matches(*cached, parent, label, of) ? cached : nullptr;
   }
 
   void add_duration(node& to, std::uint64_t ns) {
-    unsigned const bucket = buckets::index_of(ns);
-    unsigned const row = bucket / buckets::per_row;
-    if (row >= to.histogram_rows.size() || !to.histogram_rows[row]) add_row(to, row);
-    ++to.histogram_rows[row][bucket % buckets::per_row];
-
     live::statistic& sums = *to.statistic.data;
     sums.total_ns += ns;
     sums.min_ns = std::min(sums.min_ns, ns);
@@ -42,6 +42,12 @@ class call_tree {
     auto const real = static_cast<double>(static_cast<std::int64_t>(ns));
     sums.squares += real * real;
     live::publish(sums.count, sums.count + 1);
+
+    unsigned const bucket = buckets::index_of(ns);
+    unsigned const row = bucket / buckets::per_row;
+    if (row >= to.histogram_rows.size() || !to.histogram_rows[row])
+      return count_in_new_row(to, bucket);
+    ++to.histogram_rows[row][bucket % buckets::per_row];
   }
 
  private:
@@ -56,7 +62,7 @@ class call_tree {
   }
 
   node& find_or_add(node const* parent, name const& label, kind of);
-  void add_row(node& to, unsigned row);
+  void count_in_new_row(node& to, unsigned bucket);
 
   live_writer& file_;
   std::array<node*, 1024> cache_{};

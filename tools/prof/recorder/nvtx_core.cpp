@@ -15,7 +15,9 @@ using narrow = char const*;
 using wide = wchar_t const*;
 
 name const& name_of(name const* domain, narrow text) { return intern(domain, text_or_empty(text)); }
-name const& name_of(name const* domain, wide text) { return intern(domain, to_utf8(text)); }
+[[gnu::noinline]] name const& name_of(name const* domain, wide text) {
+  return intern(domain, to_utf8(text));
+}
 
 [[gnu::always_inline]] inline name const& name_of(name const* domain, attributes event) {
   switch (event ? event->messageType : NVTX_MESSAGE_UNKNOWN) {
@@ -71,14 +73,14 @@ void end(nvtxDomainHandle_t, nvtxRangeId_t id) {
 }
 
 template <class Message>
-int push(nvtxDomainHandle_t handle, Message message) {
+[[gnu::flatten]] int push(nvtxDomainHandle_t handle, Message message) {
   return with_log([&](thread_log& log) {
     name const* const domain = from_handle(handle);
     return log.push(domain, name_of(domain, message), payload_of(message));
   });
 }
 
-int pop(nvtxDomainHandle_t domain) {
+[[gnu::flatten]] int pop(nvtxDomainHandle_t domain) {
   return with_log([&](thread_log& log) { return log.pop(from_handle(domain)); });
 }
 

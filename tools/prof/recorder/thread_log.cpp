@@ -9,19 +9,20 @@ thread_log::thread_log(live_writer& file)
       window_{file.header().profiled},
       clock_{file.control().clock},
       shown_{*file.append<live::thread>([](live::thread&) {}).data},
+      plain_{file.control().tracing == 0 && window_.begin_ns == 0},
       trace_{file},
       tree_{file},
       spans_{file} {}
 
-[[gnu::flatten]] int thread_log::push(name const* domain, name const& label, payload value) {
+[[gnu::flatten]] int thread_log::push_any(name const* domain, name const& label, payload value) {
   if (depth_ >= limits::depth || !beyond_stack_.empty()) return push_too_deep(domain);
-  node* const parent = depth_ == 0 ? nullptr : stack_[depth_ - 1].context;
+  node* const parent = context_of(depth_);
   node& own = row_for(parent, label, kind::push_pop);
   open_frame(domain, own, value, &own == parent ? live::role::untimed : live::role::timed);
   return static_cast<int>(depth_ - 1);
 }
 
-[[gnu::flatten]] int thread_log::pop(name const* domain) {
+[[gnu::flatten]] int thread_log::pop_any(name const* domain) {
   std::uint64_t const now = clock_.now();
   if (!beyond_stack_.empty() && pop_too_deep(domain)) return static_cast<int>(depth_);
   for (std::uint32_t level = depth_; level-- > 0;) {
@@ -95,8 +96,8 @@ void thread_log::announce_name(std::uint32_t thread_id, std::string_view text) {
 void thread_log::inherit(thread_log const& parent) {
   for (std::uint32_t level = 0; level < parent.depth_; ++level) {
     frame const& open = parent.stack_[level];
-    node const* const outer = level == 0 ? nullptr : stack_[level - 1].context;
-    open_frame(open.domain, tree_.child(outer, *open.own->label, kind::push_pop), {},
+
+    open_frame(open.domain, tree_.child(context_of(level), *open.own->label, kind::push_pop), {},
                live::role::inherited);
   }
   beyond_stack_ = parent.beyond_stack_;
@@ -125,15 +126,10 @@ node& thread_log::row_for(node const* parent, name const& label, kind of) {
 }
 
 void thread_log::open_frame(name const* domain, node& own, payload value, live::role as) {
-  frame& opened = stack_[depth_];
-  opened.own = opened.context = &own;
-  opened.domain = domain;
-  opened.value.number = value.number;
-  opened.value.present = value.present;
+  if (as != live::role::timed) plain_ = false;
   std::uint64_t const now = clock_.now();
   charge_self_time(now);
-  shown_.frames[depth_] = {own.statistic.id, as, now};
-  live::publish(shown_.depth, ++depth_);
+  fill_frame(depth_, domain, own, value, as, now);
 }
 
 void thread_log::close_frame(std::uint32_t level, std::uint64_t now) {
@@ -159,8 +155,8 @@ void thread_log::close_frame(std::uint32_t level, std::uint64_t now) {
   for (; level + 1 < depth_; ++level) {
     frame& moved = stack_[level] = stack_[level + 1];
     shown_.frames[level] = shown_.frames[level + 1];
-    node const* const outer = level == 0 ? nullptr : stack_[level - 1].context;
-    moved.context = &tree_.child(outer, *moved.own->label, kind::push_pop);
+
+    moved.context = &tree_.child(context_of(level), *moved.own->label, kind::push_pop);
   }
 }
 
@@ -190,6 +186,7 @@ void thread_log::count_only(node& row) noexcept {
 // The first range past the limit gets the last frame and is timed. Those inside it are counted.
 [[gnu::noinline]] int thread_log::push_too_deep(name const* domain) {
   file_.note_fold(live::fold::depth);
+  plain_ = false;
   if (depth_ == limits::depth && beyond_stack_.empty()) {
     too_deep_row_ = &tree_.child(stack_[depth_ - 1].context, folded_, kind::push_pop);
     open_frame(domain, *too_deep_row_, {}, live::role::timed);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "recorder/call_tree.hpp"
@@ -27,8 +28,33 @@ class alignas(live::alignment) thread_log {
   explicit thread_log(live_writer& file);
 
   /// Both return the range's level from zero, and pop returns -1 when there is nothing to close.
-  int push(name const* domain, name const& label, payload value);
-  int pop(name const* domain);
+  ///
+  /// What they do inline is the common case of push_any and pop_any, in half the instructions.
+  int push(name const* domain, name const& label, payload value) {
+    std::uint32_t const level = depth_;
+    if (!plain_ || level >= limits::depth) return push_any(domain, label, value);
+    node* const own = tree_.cached_child(context_of(level), label, kind::push_pop);
+    if (!own) return push_any(domain, label, value);
+    std::uint64_t const now = clock_.now();
+    std::uint64_t const since = std::exchange(shown_.last_event_ns, now);
+    if (level != 0) stack_[level - 1].own->statistic.data->self_ns += elapsed(since, now);
+    fill_frame(level, domain, *own, value, live::role::timed, now);
+    return static_cast<int>(level);
+  }
+
+  int pop(name const* domain) {
+    std::uint32_t const level = depth_ - 1;
+    if (!plain_ || depth_ == 0 || stack_[level].domain != domain) return pop_any(domain);
+    std::uint64_t const now = clock_.now();
+    frame const& closed = stack_[level];
+    live::statistic& sums = *closed.own->statistic.data;
+    sums.self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
+    live::publish(shown_.depth, depth_ = level);
+    last_closed_ = closed.own;
+    if (closed.value.present) sums.payload.add(closed.value.number, now);
+    tree_.add_duration(*closed.own, elapsed(shown_.frames[level].begin_ns, now));
+    return static_cast<int>(level);
+  }
 
   std::uint64_t start(name const& label, payload value);
   void end(std::uint64_t id);
@@ -56,6 +82,24 @@ class alignas(live::alignment) thread_log {
     payload value;
   };
 
+  node* context_of(std::uint32_t level) const noexcept {
+    return level == 0 ? nullptr : stack_[level - 1].context;
+  }
+
+  // Field by field, since a frame copied whole would stall on the stores that built it.
+  void fill_frame(std::uint32_t level, name const* domain, node& own, payload value, live::role as,
+                  std::uint64_t now) noexcept {
+    frame& opened = stack_[level];
+    opened.own = opened.context = &own;
+    opened.domain = domain;
+    opened.value.number = value.number;
+    opened.value.present = value.present;
+    shown_.frames[level] = {own.statistic.id, as, now};
+    live::publish(shown_.depth, depth_ = level + 1);
+  }
+
+  int push_any(name const* domain, name const& label, payload value);
+  int pop_any(name const* domain);
   window profiled() const noexcept;
   node& row_for(node const* parent, name const& label, kind of);
   void open_frame(name const* domain, node& own, payload value, live::role as);
@@ -73,6 +117,7 @@ class alignas(live::alignment) thread_log {
   run_clock const clock_;
   name const& folded_ = folded_name();
   live::thread& shown_;
+  bool plain_;  ///< No window, no timeline, and no frame so far that was not simply timed.
   std::uint32_t depth_ = 0;
   node const* last_closed_ = nullptr;
   std::map<name const*, std::uint64_t> beyond_stack_;  ///< Open ranges too deep for a frame.
