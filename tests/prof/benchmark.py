@@ -1,15 +1,12 @@
-"""Measures x3d2-prof beside its yardsticks, and exits with 1 if a target is missed.
-
-X3D2_NVTX_BUILD_DIR=build/default python3 tests/prof/benchmark.py [range memory merge gpu]
-"""
+"""Measures x3d2-prof beside its yardsticks, and exits with 1 if a target is missed."""
 
 import argparse
 import collections
+import csv
 import json
 import math
 import os
 import random
-import shlex
 import shutil
 import statistics
 import subprocess
@@ -18,69 +15,77 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+PROFILE = ["x3d2-prof", "run"]
+TRACE = [*PROFILE, "--trace", os.devnull]
+NSYS = ["nsys", "profile", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", "nsys"]
 
-from harness import nsys_profile, program, run  # noqa: E402
-from profiling import actor, load, prof, record  # noqa: E402
-
-missed = []
+missed: list[str] = []
 
 
-def show(title, value, most=None, unit=""):
-    verdict = "" if most is None else f"  (at most {most}{', MISSED' * (value > most)})"
+def run(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def show(title: str, value: float, most: float = math.inf, unit: str = "") -> None:
+    verdict = f"  (at most {most}{', MISSED' * (value > most)})" if most < math.inf else ""
     print(f"{title:<64}{value:8.3f} {unit}{verdict}", flush=True)
-    if most is not None and value > most:
+    if value > most:
         missed.append(title)
 
 
-def range_costs(under, repetitions):
+def range_costs(tool: list[str], repetitions: int) -> dict[tuple[str, int], float]:
     """The median nanoseconds for each case and thread count, in the time of one thread."""
     flags = [f"--benchmark_repetitions={repetitions}", "--benchmark_enable_random_interleaving"]
-    under(program("prof_range_cost"), *flags, "--benchmark_out=cost.json")
+    run(*tool, "--", "prof_range_cost", *flags, "--benchmark_out=cost.json")
     samples = collections.defaultdict(list)
-    for case in load("cost.json")["benchmarks"]:
+    for case in json.loads(Path("cost.json").read_text())["benchmarks"]:
         if case["run_type"] == "iteration":
             samples[case["name"].split("/")[0], case["threads"]].append(case["cpu_time"])
     return {key: statistics.median(times) for key, times in samples.items()}
 
 
-def measure_range():
-    ours = range_costs(lambda *command: prof("run", "--", *command), 31)
+def measure_range() -> None:
+    ours = range_costs(PROFILE, 31)
     show("two clock_gettime calls", ours["two_clock_reads", 1], unit="ns")
     for case in ("registered", "plain_text", "scoped_range", "async_range"):
         for threads in (1, 2):
             cost, floor = ours[case, threads], ours["two_clock_reads", threads]
-            title = f"{case}, {threads} thread(s): {cost:.1f} ns; over the clock's"
-            show(title, cost / floor, None if case == "async_range" else 1.25)
-    traced = range_costs(lambda *command: prof("run", "--trace", os.devnull, "--", *command), 3)
-    show("scoped_range with --trace", traced["scoped_range", 1], unit="ns")
+            show(
+                f"{case}, {threads} thread(s): {cost:.1f} ns; over the clock's", cost / floor, 1.25
+            )
+    show("scoped_range with --trace", range_costs(TRACE, 3)["scoped_range", 1], unit="ns")
     if shutil.which("nsys"):
-        theirs = range_costs(lambda *command: nsys_profile("nsys", *command), 1)
+        theirs = range_costs([*NSYS, "-t", "nvtx"], 1)
         show("scoped_range under nsys", theirs["scoped_range", 1], unit="ns")
 
 
-def peak_memory(script, *flags):
+def peak_memory(tool: list[str], script: str) -> float:
     """The megabytes of the program and of the command together."""
-    line = shlex.join(map(str, actor(script + " peak_memory")))
-    output = prof("run", *flags, "--", "sh", "-c", line + "; grep VmHWM /proc/$PPID/status").stdout
-    return sum(int(line.split()[1]) for line in output.splitlines()) / 1024
+    line = f"prof_actor {script} peak_memory; grep VmHWM /proc/$PPID/status"
+    return (
+        sum(int(row.split()[1]) for row in run(*tool, "--", "sh", "-c", line).splitlines()) / 1024
+    )
 
 
-def measure_memory():
-    for title, step, few, many, flags in (
-        ("ranges", "push r pop", 100_000, 30_000_000, []),
-        ("traced ranges", "push r pop", 100_000, 10_000_000, ["--trace", os.devnull]),
-        ("ended threads", "thread { push r pop }", 100, 100_000, []),
+def measure_memory() -> None:
+    for title, step, few, many, tool in (
+        ("ranges", "push r pop", 100_000, 30_000_000, PROFILE),
+        ("traced ranges", "push r pop", 100_000, 10_000_000, TRACE),
+        ("ended threads", "thread { push r pop }", 100, 100_000, PROFILE),
     ):
-        small, large = (peak_memory(f"repeat {n} {{ {step} }}", *flags) for n in (few, many))
+        small, large = (peak_memory(tool, f"repeat {n} {{ {step} }}") for n in (few, many))
         show(f"{many:,} {title}: {large:.1f} MB; over {few:,}'s", large / small, 1.1)
 
 
-def write_ranks(ranks):
-    """Copies of a real profile of 200 ranges, each called 1,000 times, with varied totals."""
+def write_ranks(ranks: int) -> list[str]:
+    """Copies of a real profile of 200 ranges, with varied totals.
+
+    Each range has 1,000 calls whose times spread over a factor of 1,000, so its histogram is large.
+    """
     inner = "repeat 19 { push solver_kernel_# spin pop }"
     script = f"repeat 1000 {{ repeat 10 {{ push stage_# {inner} pop }} }}"
-    profile, _ = record(actor(script))
+    run(*PROFILE, "-o", "real.json", "--", "prof_actor", *script.split())
+    profile = json.loads(Path("real.json").read_text())
     chance = random.Random(1)
     for rank in range(ranks):
         ranges = [
@@ -92,33 +97,45 @@ def write_ranks(ranks):
     return [f"p.{rank}.json" for rank in range(ranks)]
 
 
-def measure_merge():
+def measure_merge() -> None:
     files = write_ranks(4096)
     show("4,096 profiles of 200 ranges", sum(map(os.path.getsize, files)) / 1e6, unit="MB")
     begin = time.perf_counter()
-    command = [program("x3d2-prof"), "report", *files]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    report = subprocess.Popen(["x3d2-prof", "report", *files], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(report.pid, 0)
     assert status == 0
     show("merging them", time.perf_counter() - begin, 10, "s")
     show("peak memory", usage.ru_maxrss / 1024, 500, "MB")
 
 
-def measure_gpu():
+def jacobi(kernel: str) -> list[str]:
+    return ["jacobi", "--backend", "cuda", "--kernel", kernel, "--json"]
+
+
+def measure_gpu() -> None:
     for kernel in ("reference", "blocked"):
-        solve = [program("jacobi"), "--backend", "cuda", "--kernel", kernel, "--json"]
         ratios = []
-        for _ in range(3):
-            alone, under = (
-                json.loads(result.stdout)["seconds"]
-                for result in (run(*solve), prof("run", "--", *solve))
-            )
+        for _ in range(5):
+            alone = json.loads(run(*jacobi(kernel)))["seconds"]
+            under = json.loads(run(*PROFILE, "--csv", kernel, "--", *jacobi(kernel)))["seconds"]
             ratios.append(under / alone)
         show(
             f"jacobi {kernel}: {under:.4f} s; over its time alone", statistics.median(ratios), 1.02
         )
 
+    if shutil.which("nsys"):
+        run(*NSYS, "-t", "cuda,nvtx", *jacobi("reference"))
+        table = run("nsys", "stats", "-q", "-r", "nvtx_kern_sum", "-f", "csv", "nsys.nsys-rep")
+        theirs: collections.Counter[str] = collections.Counter()
+        for row in csv.DictReader(table.strip().splitlines()):
+            theirs[row["NVTX Range"]] += int(row["Total Time (ns)"])
+        for row in csv.DictReader(Path("reference").read_text().splitlines()):
+            if ours := int(row["GPU Kernel Time (ns)"]):
+                gap = abs(ours / theirs[row["Range"]] - 1)
+                show(f"kernel time of {row['Range']} off nsys's by", 100 * gap, 2, "%")
 
-if __name__ == "__main__":
+
+def main() -> int:
     parts = {
         "range": measure_range,
         "memory": measure_memory,
@@ -126,12 +143,16 @@ if __name__ == "__main__":
         "gpu": measure_gpu,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="all but gpu by default")
-    chosen = parser.parse_args().parts or ["range", "memory", "merge"]
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"unknown part: {', '.join(unknown)}")
+    parser.add_argument("programs", type=Path, help="the bin folder of a build")
+    parser.add_argument("--only", choices=parts, action="append", help="default: all but gpu")
+    arguments = parser.parse_args()
+    os.environ["PATH"] = f"{arguments.programs.resolve()}:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for part in chosen:
+        for part in arguments.only or ["range", "memory", "merge"]:
             parts[part]()
-    sys.exit(bool(missed))
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -17,7 +17,7 @@ add_library(x3d2_prof_recording OBJECT
 target_include_directories(x3d2_prof_recording PUBLIC . "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(x3d2_prof_recording PUBLIC x3d2::nvtx3 Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(x3d2-prof-recorder MODULE)
+add_library(x3d2-prof-recorder MODULE recorder/cupti_tracer.cpp)
 target_link_libraries(x3d2-prof-recorder PRIVATE x3d2_prof_recording)
 set_target_properties(x3d2_prof_recording x3d2-prof-recorder PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -34,15 +34,12 @@ if(X3D2_PROF_STATIC_RUNTIME)
 endif()
 
 if(X3D2_NVTX_HAS_CUDA AND TARGET CUDA::cupti AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.1)
-  target_sources(x3d2-prof-recorder PRIVATE recorder/cupti_tracer.cpp)
   target_include_directories(x3d2-prof-recorder SYSTEM PRIVATE
     ${CUDAToolkit_INCLUDE_DIRS} $<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(x3d2-prof-recorder PRIVATE
     X3D2_PROF_BUILD_CUPTI="$<TARGET_FILE:CUDA::cupti>")
-  set_target_properties(x3d2-prof-recorder PROPERTIES X3D2_PROF_HAS_CUPTI ON)
 else()
   message(STATUS "x3d2-nvtx: no CUPTI 12.1 or later, so x3d2-prof will measure host time only")
-  target_sources(x3d2-prof-recorder PRIVATE recorder/cupti_missing.cpp)
 endif()
 
 add_executable(x3d2-prof

@@ -15,8 +15,10 @@ class cupti_library {
   void* handle_ = open();
 
  public:
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a member.
 #define X3D2_PROF_CUPTI_FUNCTION(function) \
   decltype(&cupti##function) function = find<decltype(&cupti##function)>("cupti" #function)
+  // NOLINTEND(bugprone-macro-parentheses)
   X3D2_PROF_CUPTI_FUNCTION(GetResultString);
   X3D2_PROF_CUPTI_FUNCTION(Subscribe);
   X3D2_PROF_CUPTI_FUNCTION(Unsubscribe);

@@ -1,4 +1,8 @@
 // Feeds CUPTI's launch callbacks and activity records to the join. It never waits for the GPU.
+#include "recorder/gpu_join.hpp"
+#include "recorder/process.hpp"
+
+#ifdef X3D2_PROF_BUILD_CUPTI
 #include <pthread.h>
 #include <unistd.h>
 
@@ -10,8 +14,6 @@
 #include <thread>
 
 #include "recorder/cupti_library.hpp"
-#include "recorder/gpu_join.hpp"
-#include "recorder/process.hpp"
 
 namespace x3d2::prof::recorder::gpu {
 namespace {
@@ -159,13 +161,22 @@ void start_tracing() {
 
 }  // namespace
 
+}  // namespace x3d2::prof::recorder::gpu
+#endif
+
+namespace x3d2::prof::recorder::gpu {
+
 /// The CUDA driver calls this as it starts, in the library that CUDA_INJECTION64_PATH names.
 extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   static std::atomic<bool> started;
   if (!attach() || started.exchange(true)) return 1;
   try {
+#ifdef X3D2_PROF_BUILD_CUPTI
     start_tracing();
     note_start("");
+#else
+    note_start("x3d2-prof was built without CUPTI");
+#endif
   } catch (std::exception const& problem) {
     note_start(problem.what());
   }
