@@ -18,14 +18,19 @@ inline std::uint64_t read_clock(clockid_t which) noexcept {
 struct run_clock {
   std::uint64_t ns_per_tick_q32 = 0;  ///< 32.32 fixed point. Zero selects CLOCK_MONOTONIC.
 
+  bool has_counter() const noexcept { return ns_per_tick_q32 != 0; }
+
   std::uint64_t now() const noexcept {
+    return has_counter() ? now_by_counter() : read_clock(CLOCK_MONOTONIC);
+  }
+
+  std::uint64_t now_by_counter() const noexcept {
 #ifdef __x86_64__
-    if (ns_per_tick_q32 != 0) {
-      return static_cast<std::uint64_t>((__uint128_t{__builtin_ia32_rdtsc()} * ns_per_tick_q32) >>
-                                        32);
-    }
-#endif
+    return static_cast<std::uint64_t>((__uint128_t{__builtin_ia32_rdtsc()} * ns_per_tick_q32) >>
+                                      32);
+#else
     return read_clock(CLOCK_MONOTONIC);
+#endif
   }
 };
 

@@ -24,8 +24,9 @@ struct values {
 
   void add(values const& other) noexcept {
     if (other.count == 0) return;
-    min = count == 0 ? other.min : std::fmin(min, other.min);
-    max = count == 0 ? other.max : std::fmax(max, other.max);
+    // A NaN is the least and the most only until a number comes.
+    if (count == 0 || other.min < min || std::isnan(min)) min = other.min;
+    if (count == 0 || other.max > max || std::isnan(max)) max = other.max;
     sum += other.sum;
     count += other.count;
     if (other.last_ns >= last_ns) {

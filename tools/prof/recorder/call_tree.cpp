@@ -26,8 +26,7 @@ node& call_tree::find_or_add(node const* parent, name const& label, kind of) {
   return nodes_.emplace(key, node{parent, &label, of, statistic, {}})->second;
 }
 
-void call_tree::count_in_new_row(node& to, unsigned bucket) {
-  unsigned const row = bucket / buckets::per_row;
+void call_tree::add_histogram_row(node& to, unsigned row) {
   cold_section const section;
   if (row >= to.histogram_rows.size()) to.histogram_rows.resize(row + 1);
   auto const added = file_.append<live::histogram_row>([&](live::histogram_row& record) {
@@ -35,7 +34,6 @@ void call_tree::count_in_new_row(node& to, unsigned bucket) {
     record.row = row;
   });
   to.histogram_rows[row] = added.data->counts.data();
-  ++to.histogram_rows[row][bucket % buckets::per_row];
 }
 
 }  // namespace x3d2::prof::recorder

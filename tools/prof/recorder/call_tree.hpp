@@ -16,6 +16,25 @@ struct node {
   kind of;
   stored<live::statistic> statistic;
   std::vector<std::uint64_t*> histogram_rows;  ///< Made as durations fall into them.
+
+  /// Null until its row has been made.
+  std::uint64_t* bucket_for(std::uint64_t ns) const noexcept {
+    unsigned const bucket = buckets::index_of(ns);
+    unsigned const row = bucket / buckets::per_row;
+    if (row >= histogram_rows.size() || !histogram_rows[row]) return nullptr;
+    return histogram_rows[row] + bucket % buckets::per_row;
+  }
+
+  void add_duration(std::uint64_t ns, std::uint64_t& bucket) const noexcept {
+    live::statistic& sums = *statistic.data;
+    ++bucket;
+    sums.total_ns += ns;
+    if (ns < sums.min_ns) sums.min_ns = ns;
+    if (ns > sums.max_ns) sums.max_ns = ns;
+    auto const real = static_cast<double>(static_cast<std::int64_t>(ns));
+    sums.squares += real * real;
+    live::publish(sums.count, sums.count + 1);
+  }
 };
 
 class call_tree {
@@ -35,19 +54,8 @@ class call_tree {
   }
 
   void add_duration(node& to, std::uint64_t ns) {
-    live::statistic& sums = *to.statistic.data;
-    sums.total_ns += ns;
-    sums.min_ns = std::min(sums.min_ns, ns);
-    sums.max_ns = std::max(sums.max_ns, ns);
-    auto const real = static_cast<double>(static_cast<std::int64_t>(ns));
-    sums.squares += real * real;
-    live::publish(sums.count, sums.count + 1);
-
-    unsigned const bucket = buckets::index_of(ns);
-    unsigned const row = bucket / buckets::per_row;
-    if (row >= to.histogram_rows.size() || !to.histogram_rows[row])
-      return count_in_new_row(to, bucket);
-    ++to.histogram_rows[row][bucket % buckets::per_row];
+    if (!to.bucket_for(ns)) add_histogram_row(to, buckets::index_of(ns) / buckets::per_row);
+    to.add_duration(ns, *to.bucket_for(ns));
   }
 
  private:
@@ -62,7 +70,7 @@ class call_tree {
   }
 
   node& find_or_add(node const* parent, name const& label, kind of);
-  void count_in_new_row(node& to, unsigned bucket);
+  void add_histogram_row(node& to, unsigned row);
 
   live_writer& file_;
   std::array<node*, 1024> cache_{};

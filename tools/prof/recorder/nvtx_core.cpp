@@ -73,15 +73,35 @@ void end(nvtxDomainHandle_t, nvtxRangeId_t id) {
 }
 
 template <class Message>
-[[gnu::flatten]] int push(nvtxDomainHandle_t handle, Message message) {
+[[gnu::noinline]] int push(nvtxDomainHandle_t handle, Message message) {
   return with_log([&](thread_log& log) {
     name const* const domain = from_handle(handle);
-    return log.push(domain, name_of(domain, message), payload_of(message));
+    name const& label = name_of(domain, message);
+    int const level = log.try_push(domain, label, payload_of(message));
+    return level >= 0 ? level : log.push(domain, label, payload_of(message));
   });
 }
 
-[[gnu::flatten]] int pop(nvtxDomainHandle_t domain) {
+// A registered name with no payload is what a hot loop sends.
+int push_event(nvtxDomainHandle_t handle, attributes event) {
+  int const level = try_with_log([&](thread_log& log) {
+    if (!event || event->messageType != NVTX_MESSAGE_TYPE_REGISTERED ||
+        event->payloadType != NVTX_PAYLOAD_UNKNOWN)
+      return -1;
+    name const* const label = from_handle(event->message.registered);
+    return label && label->domain == from_handle(handle) ? log.try_push(label->domain, *label, {})
+                                                         : -1;
+  });
+  return level >= 0 ? level : push(handle, event);
+}
+
+[[gnu::noinline]] int pop_any(nvtxDomainHandle_t domain) {
   return with_log([&](thread_log& log) { return log.pop(from_handle(domain)); });
+}
+
+int pop(nvtxDomainHandle_t domain) {
+  int const level = try_with_log([&](thread_log& log) { return log.try_pop(from_handle(domain)); });
+  return level >= 0 ? level : pop_any(domain);
 }
 
 template <class Handle, class Text>
@@ -132,7 +152,7 @@ void install_all(NvtxExportTableCallbacks const& exports) {
            {NVTX_CBID_CORE_RangeStartA, in_default_domain<start<narrow>, narrow>},
            {NVTX_CBID_CORE_RangeStartW, in_default_domain<start<wide>, wide>},
            {NVTX_CBID_CORE_RangeEnd, in_default_domain<end, nvtxRangeId_t>},
-           {NVTX_CBID_CORE_RangePushEx, in_default_domain<push<attributes>, attributes>},
+           {NVTX_CBID_CORE_RangePushEx, in_default_domain<push_event, attributes>},
            {NVTX_CBID_CORE_RangePushA, in_default_domain<push<narrow>, narrow>},
            {NVTX_CBID_CORE_RangePushW, in_default_domain<push<wide>, wide>},
            {NVTX_CBID_CORE_RangePop, +[] { return pop(nullptr); }},
@@ -142,7 +162,7 @@ void install_all(NvtxExportTableCallbacks const& exports) {
           {{NVTX_CBID_CORE2_DomainMarkEx, mark<attributes>},
            {NVTX_CBID_CORE2_DomainRangeStartEx, start<attributes>},
            {NVTX_CBID_CORE2_DomainRangeEnd, end},
-           {NVTX_CBID_CORE2_DomainRangePushEx, push<attributes>},
+           {NVTX_CBID_CORE2_DomainRangePushEx, push_event},
            {NVTX_CBID_CORE2_DomainRangePop, pop},
            {NVTX_CBID_CORE2_DomainRegisterStringA, register_text<nvtxStringHandle_t, narrow>},
            {NVTX_CBID_CORE2_DomainRegisterStringW, register_text<nvtxStringHandle_t, wide>},

@@ -26,9 +26,15 @@ void set_thread_name(thread_log& caller, std::uint32_t thread_id, std::string_vi
 
 struct thread_state {
   thread_log* log;
-  bool busy;
+  bool volatile busy;  ///< The recorder is at work on this thread.
 };
 inline thread_local thread_state this_thread;
+
+inline thread_state& look_up_thread() noexcept {
+  thread_state* state = &this_thread;
+  asm("" : "+r"(state));  // Otherwise the compiler looks the address up again at each use.
+  return *state;
+}
 
 thread_log& adopt_thread();
 void report_out_of_memory() noexcept;
@@ -37,20 +43,32 @@ void report_out_of_memory() noexcept;
 /// work on the thread, from a signal handler or an annotated allocator, and lets nothing throw.
 template <class Action, class Result = std::invoke_result_t<Action, thread_log&>>
 Result with_log(Action action) noexcept {
-  thread_state* state = &this_thread;
-  asm("" : "+r"(state));  // Otherwise the compiler looks the address up again after each call.
-  if (state->busy) return Result();
+  thread_state& state = look_up_thread();
+  if (state.busy) return Result();
   struct busy_scope {
-    bool volatile& flag;
-    ~busy_scope() { flag = false; }
-  } const scope{state->busy};
-  scope.flag = true;
+    thread_state& of;
+    ~busy_scope() { of.busy = false; }
+  } const scope{state};
+  state.busy = true;
   try {
-    return action(state->log ? *state->log : adopt_thread());
+    return action(state.log ? *state.log : adopt_thread());
   } catch (std::exception const&) {
     report_out_of_memory();
     return Result();
   }
+}
+
+/// The same for try_push and try_pop, which need no such care. Returns -1 if it did nothing.
+template <class Attempt>
+int try_with_log(Attempt attempt) noexcept {
+  thread_state& state = look_up_thread();
+  if (state.busy || !state.log) return -1;
+  state.busy = true;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  int const level = attempt(*state.log);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  state.busy = false;
+  return level;
 }
 
 }  // namespace x3d2::prof::recorder

@@ -9,12 +9,12 @@ thread_log::thread_log(live_writer& file)
       window_{file.header().profiled},
       clock_{file.control().clock},
       shown_{*file.append<live::thread>([](live::thread&) {}).data},
-      plain_{file.control().tracing == 0 && window_.begin_ns == 0},
+      plain_{clock_.has_counter() && file.control().tracing == 0 && window_.begin_ns == 0},
       trace_{file},
       tree_{file},
       spans_{file} {}
 
-[[gnu::flatten]] int thread_log::push_any(name const* domain, name const& label, payload value) {
+[[gnu::flatten]] int thread_log::push(name const* domain, name const& label, payload value) {
   if (depth_ >= limits::depth || !beyond_stack_.empty()) return push_too_deep(domain);
   node* const parent = context_of(depth_);
   node& own = row_for(parent, label, kind::push_pop);
@@ -22,7 +22,7 @@ thread_log::thread_log(live_writer& file)
   return static_cast<int>(depth_ - 1);
 }
 
-[[gnu::flatten]] int thread_log::pop_any(name const* domain) {
+[[gnu::flatten]] int thread_log::pop(name const* domain) {
   std::uint64_t const now = clock_.now();
   if (!beyond_stack_.empty() && pop_too_deep(domain)) return static_cast<int>(depth_);
   for (std::uint32_t level = depth_; level-- > 0;) {

@@ -28,31 +28,39 @@ class alignas(live::alignment) thread_log {
   explicit thread_log(live_writer& file);
 
   /// Both return the range's level from zero, and pop returns -1 when there is nothing to close.
-  ///
-  /// What they do inline is the common case of push_any and pop_any, in half the instructions.
-  int push(name const* domain, name const& label, payload value) {
+  int push(name const* domain, name const& label, payload value);
+  int pop(name const* domain);
+
+  /// The common case of each, in half the instructions and with no call. For any other, they do
+  /// nothing and return -1.
+  int try_push(name const* domain, name const& label, payload value) noexcept {
     std::uint32_t const level = depth_;
-    if (!plain_ || level >= limits::depth) return push_any(domain, label, value);
+    if (!plain_ || level >= limits::depth) return -1;
     node* const own = tree_.cached_child(context_of(level), label, kind::push_pop);
-    if (!own) return push_any(domain, label, value);
-    std::uint64_t const now = clock_.now();
+    if (!own) return -1;
+    std::uint64_t const now = clock_.now_by_counter();
     std::uint64_t const since = std::exchange(shown_.last_event_ns, now);
     if (level != 0) stack_[level - 1].own->statistic.data->self_ns += elapsed(since, now);
     fill_frame(level, domain, *own, value, live::role::timed, now);
     return static_cast<int>(level);
   }
 
-  int pop(name const* domain) {
+  int try_pop(name const* domain) noexcept {
+    if (!plain_ || depth_ == 0) return -1;
     std::uint32_t const level = depth_ - 1;
-    if (!plain_ || depth_ == 0 || stack_[level].domain != domain) return pop_any(domain);
-    std::uint64_t const now = clock_.now();
     frame const& closed = stack_[level];
-    live::statistic& sums = *closed.own->statistic.data;
-    sums.self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
+    if (closed.domain != domain) return -1;
+    std::uint64_t const now = clock_.now_by_counter();
+    std::uint64_t const ns = elapsed(shown_.frames[level].begin_ns, now);
+    node& own = *closed.own;
+    std::uint64_t* const bucket = own.bucket_for(ns);
+    if (!bucket) return -1;
     live::publish(shown_.depth, depth_ = level);
-    last_closed_ = closed.own;
+    last_closed_ = &own;
+    live::statistic& sums = *own.statistic.data;
+    sums.self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
     if (closed.value.present) sums.payload.add(closed.value.number, now);
-    tree_.add_duration(*closed.own, elapsed(shown_.frames[level].begin_ns, now));
+    own.add_duration(ns, *bucket);
     return static_cast<int>(level);
   }
 
@@ -98,8 +106,6 @@ class alignas(live::alignment) thread_log {
     live::publish(shown_.depth, depth_ = level + 1);
   }
 
-  int push_any(name const* domain, name const& label, payload value);
-  int pop_any(name const* domain);
   window profiled() const noexcept;
   node& row_for(node const* parent, name const& label, kind of);
   void open_frame(name const* domain, node& own, payload value, live::role as);
@@ -117,7 +123,7 @@ class alignas(live::alignment) thread_log {
   run_clock const clock_;
   name const& folded_ = folded_name();
   live::thread& shown_;
-  bool plain_;  ///< No window, no timeline, and no frame so far that was not simply timed.
+  bool plain_;  ///< The cheap clock, no window, no timeline, and only timed frames so far.
   std::uint32_t depth_ = 0;
   node const* last_closed_ = nullptr;
   std::map<name const*, std::uint64_t> beyond_stack_;  ///< Open ranges too deep for a frame.
