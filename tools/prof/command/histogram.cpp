@@ -2,40 +2,43 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
+#include <numeric>
 
 #include "common/buckets.hpp"
 
 namespace x3d2::prof {
 
+void histogram::append(unsigned bucket, std::uint64_t count) {
+  if (counts_.empty()) {
+    if (count == 0) return;
+    first_ = bucket;
+  }
+  if (counts_.size() != bucket - first_) counts_.resize(bucket - first_);
+  counts_.push_back(count);
+}
+
 void histogram::add(histogram const& other) {
-  if (filled_.empty()) {
-    filled_ = other.filled_;
-    return;
+  if (other.counts_.empty()) return;
+  if (counts_.empty()) first_ = other.first_;
+  if (other.first_ < first_) {
+    counts_.insert(counts_.begin(), first_ - other.first_, 0);
+    first_ = other.first_;
   }
-  std::size_t const known = filled_.size();
-  std::size_t place = 0;
-  for (auto const& [bucket, count] : other.filled_) {
-    while (place < known && filled_[place].first < bucket) ++place;
-    if (place < known && filled_[place].first == bucket) {
-      filled_[place].second += count;
-    } else {
-      filled_.emplace_back(bucket, count);
-    }
-  }
-  auto const added = filled_.begin() + static_cast<std::ptrdiff_t>(known);
-  std::inplace_merge(filled_.begin(), added, filled_.end());
+  std::size_t const offset = other.first_ - first_;
+  counts_.resize(std::max(counts_.size(), offset + other.counts_.size()));
+  std::uint64_t* const sums = &counts_[offset];
+  std::transform(other.counts_.begin(), other.counts_.end(), sums, sums, std::plus{});
 }
 
 std::uint64_t histogram::count() const {
-  std::uint64_t sum = 0;
-  for (auto const& each : filled_) sum += each.second;
-  return sum;
+  return std::accumulate(counts_.begin(), counts_.end(), std::uint64_t{0});
 }
 
 double histogram::ranked_ns(std::uint64_t rank) const {
-  for (auto const& [bucket, count] : filled_) {
-    if (rank <= count) return buckets::middle_of(bucket);
-    rank -= count;
+  for (unsigned index = 0; index < counts_.size(); ++index) {
+    if (rank <= counts_[index]) return buckets::middle_of(first_ + index);
+    rank -= counts_[index];
   }
   return 0;
 }
@@ -43,16 +46,16 @@ double histogram::ranked_ns(std::uint64_t rank) const {
 std::string histogram::text() const {
   constexpr unsigned longest_gap = 2;  // A longer one is shorter to skip than to fill with zeros.
   std::string runs;
-  unsigned next = 0;
-  for (auto const& [bucket, count] : filled_) {
-    if (runs.empty() || bucket - next > longest_gap) {
-      runs += (runs.empty() ? "" : " ") + std::to_string(bucket) + ':';
+  for (unsigned index = 0, next = 0; index < counts_.size(); ++index) {
+    if (counts_[index] == 0) continue;
+    if (runs.empty() || index - next > longest_gap) {
+      runs += (runs.empty() ? "" : " ") + std::to_string(first_ + index) + ':';
     } else {
-      for (; next < bucket; ++next) runs += ",0";
+      for (; next < index; ++next) runs += ",0";
       runs += ',';
     }
-    runs += std::to_string(count);
-    next = bucket + 1;
+    runs += std::to_string(counts_[index]);
+    next = index + 1;
   }
   return runs;
 }
@@ -70,7 +73,7 @@ bool histogram::parse(std::string_view text) {
     next += found;
     return found;
   };
-  filled_.reserve(text.size() / 2);
+  counts_.reserve(text.size());
   for (unsigned lowest = 0; next != end; skip(' ')) {
     unsigned bucket = 0;
     if (!read(bucket) || bucket < lowest || !skip(':')) return false;

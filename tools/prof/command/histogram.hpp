@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace x3d2::prof {
@@ -12,9 +11,7 @@ namespace x3d2::prof {
 class histogram {
  public:
   /// Buckets must come in rising order.
-  void append(unsigned bucket, std::uint64_t count) {
-    if (count != 0) filled_.emplace_back(bucket, count);
-  }
+  void append(unsigned bucket, std::uint64_t count);
 
   void add(histogram const& other);
   std::uint64_t count() const;
@@ -28,7 +25,8 @@ class histogram {
   [[nodiscard]] bool parse(std::string_view text);
 
  private:
-  std::vector<std::pair<unsigned, std::uint64_t>> filled_;
+  unsigned first_ = 0;
+  std::vector<std::uint64_t> counts_;  ///< Of every bucket from `first_` on.
 };
 
 }  // namespace x3d2::prof

@@ -185,7 +185,8 @@ void read_row(json const& object, row_tree& tree) {
   for (label const& each : read_path(object)) index = tree.find_or_add(index, of, each);
   require(index != row_tree::root, "a path is empty");
   auto& row = tree.rows[index];
-  row.measured.add(read_statistics(object, is_range(of) || is_gpu_work(of)));
+  require(row.measured.count == 0, "a path is listed twice");
+  row.measured = read_statistics(object, is_range(of) || is_gpu_work(of));
   row.file = object.value("file", "");
   row.line = optional_natural<std::uint32_t>(object, "line").value_or(0);
 }
