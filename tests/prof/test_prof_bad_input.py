@@ -99,6 +99,23 @@ def test_an_output_may_be_a_stream_or_a_link():
     assert Path("p.json").is_symlink() and counts(load("real")) == {"a": 1}
     assert Path("real").stat().st_mode & 0o777 == 0o640
     assert "would overwrite the profile" in refusal("report", "p.json", "--csv", "real")
+    shutil.copy("real", "other.json")
+    assert "would overwrite the profile" in refusal("report", "--csv", "other.json", "p.json")
+
+
+def test_standard_output_as_an_output_keeps_its_place_in_a_log():
+    record(actor("push a pop"))
+    run("sh", "-c", '"$0" report p.json --csv /dev/stdout >log', program("x3d2-prof"))
+    log = Path("log").read_text()
+    assert log.startswith("Time (%),") and log.endswith(prof("report", "p.json").stdout)
+
+
+def test_a_named_pipe_gets_the_whole_output_and_the_wait_for_its_reader_can_be_ended():
+    os.mkfifo("pipe")
+    command = [program("x3d2-prof"), "run", "--trace", "pipe", "--", *actor("push a pop")]
+    run("timeout", "-k", "10", "0.2", *command, status=124)
+    piped = run("sh", "-c", '"$@" & cat pipe; wait', "sh", *command).stdout
+    assert [event["name"] for event in json.loads(piped) if event["ph"] == "X"] == ["a"]
 
 
 @pytest.mark.parametrize(

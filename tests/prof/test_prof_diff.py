@@ -33,10 +33,15 @@ def test_tiny_ranges_do_not_trip_it_until_they_are_no_longer_tiny():
     gate({"a": 500, "tiny": 0.001}, {"a": 500, "tiny": 50}, "5", 1)
 
 
-def test_flat_follows_a_range_that_moved():
-    before, after = {"main": 500, "main > a": 100}, {"main": 500, "a": 200}
-    gate(before, after, "5", 0)
-    gate(before, after, "5", 1, "--flat")
+def test_a_range_that_moved_is_judged_by_its_name():
+    assert "a: 100 ms to 200 ms" in gate({"a": 100}, {"main": 200, "main > a": 200}, "5", 1).stdout
+    gate({"a": 100}, {"main": 100, "main > a": 100}, "5", 0)
+
+
+def test_flat_judges_by_name_alone():
+    before, after = {"x > a": 100, "y > a": 200}, {"x > a": 200, "y > a": 100}
+    gate(before, after, "5", 1)
+    gate(before, after, "5", 0, "--flat")
 
 
 def test_gpu_time_trips_it_too():
@@ -55,6 +60,7 @@ def test_a_bad_limit_is_an_error(limit):
 
 def test_the_gate_does_not_pass_for_want_of_anything_to_judge():
     assert "a range that both" in gate({"a": 500}, {}, "5", 2).stderr
-    record(actor("push a pop raise 9"), status=137)
-    result = prof("diff", "old.json", "p.json", "--fail-above", "5", status=2)
-    assert "reached their end" in result.stderr
+    for ending, status in (("raise 9", 137), ("exit 1", 1)):
+        record(actor(f"push a pop {ending}"), status=status)
+        result = prof("diff", "old.json", "p.json", "--fail-above", "5", status=2)
+        assert "ended with status 0" in result.stderr

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import SOURCE_DIR, program
-from profiling import MS, cells, counts, events, read_csv, record, rows
+from profiling import MS, actor, cells, counts, events, read_csv, record, rows
 
 WHOLE = {
     "solve": 1,
@@ -50,6 +50,12 @@ def test_the_window_leaves_warm_up_out_and_clips_what_straddles_it(window, steps
     assert [event["name"] for event in events("t.json", "X")].count("step") == steps
     assert cells(summary, "residual")[0] == str(steps)
     assert f"X3D2_NVTX_CAPTURE={window}" in summary
+
+
+def test_a_process_whose_own_window_never_opened_is_mentioned():
+    script = ["sh", "-c", '"$@"; "$0"', program("prof_annotated"), *actor("push lost pop")]
+    profile, summary = record(script, env={"X3D2_NVTX_CAPTURE": "step:3"})
+    assert "lost" not in rows(profile) and "their own window never opened: 1." in summary
 
 
 @pytest.mark.parametrize("value", ["", " ", "step:5-2"])

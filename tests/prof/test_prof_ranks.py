@@ -40,6 +40,11 @@ def test_a_batch_script_is_not_a_rank():
     assert load("p.json")["job"] == "41" and "rank" not in load("p.json")
 
 
+def test_an_interactive_slurm_shell_is_not_a_rank():
+    prof("run", "-o", "p.json", "true", env=SLURM | {"SLURM_PROCID": 0, "SLURM_NTASKS": 1})
+    assert "rank" not in load("p.json")
+
+
 def test_a_rank_that_is_no_number_is_refused():
     assert "PMI_RANK must be" in prof("run", "true", env={"PMI_RANK": "x"}, status=2).stderr
 
@@ -93,6 +98,11 @@ def test_jobs_without_an_id_are_told_apart_by_time():
     assert "p.1.json began after p.0.json ended" in prof("report", *files).stdout
 
 
+def test_jobs_without_an_id_are_told_apart_by_command():
+    files = [rank(n, {"a": 1}, 2, command=["app", f"case{n}"]) for n in (0, 1)]
+    assert "p.1.json has another command" in prof("report", *files).stdout
+
+
 def test_an_unreadable_file_is_named_and_the_rest_are_merged():
     files = [rank(number, {"a": 1}, 3) for number in range(3)]
     Path(files[1]).write_text("{")
@@ -110,6 +120,8 @@ def test_a_hung_job_is_grouped_by_open_ranges():
         path = ["checkpoint"] if number == 37 else ["step", "halo_wait"]
         where = {"pid": 9, "tid": 9, "kind": "push_pop", "path": path}
         open_ranges = [where | {"ages_ns": [840_000 * MS] * len(path)}]
+        requests = [where | {"kind": "start_end", "path": [f"r{n}"]} for n in range(number % 50)]
+        open_ranges += [request | {"ages_ns": [1]} for request in requests]
         return rank(number, {"step": 1}, 512, open=open_ranges, end={"how": "vanished"})
 
     lines = prof("report", *map(hung, range(512))).stdout.splitlines()

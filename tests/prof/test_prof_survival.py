@@ -22,6 +22,7 @@ from profiling import (
     reported,
     rows,
     running,
+    wait_until,
 )
 
 WORK = "repeat 500 { push done pop } push step push stuck "
@@ -79,6 +80,18 @@ def test_ctrl_c_at_a_terminal_arrives_once():
         screen.write(b"\x03")
         assert screen.readline() == b"^C1\r\n"
         assert os.waitpid(pid, 0)[1] == 0
+
+
+def test_ctrl_c_stops_a_shell_loop():
+    once = shlex.join(map(str, [program("x3d2-prof"), "run", "--", *actor("push a ready hang")]))
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execvp("bash", ["bash", "-c", f"for i in 1; do {once} 2>summary; touch went_on; done"])
+    with open(terminal, "r+b", buffering=0) as screen:
+        assert screen.readline() == b"ready\r\n"
+        screen.write(b"\x03")
+        os.waitpid(pid, 0)
+    assert os.listdir() == ["summary"] and "in a for" in Path("summary").read_text()
 
 
 def test_a_kill_in_a_tight_loop_keeps_every_finished_range():
@@ -167,19 +180,32 @@ def test_a_shell_script_is_recorded_whole():
     assert counts(profile) == {"r": 30}
 
 
-def test_a_process_that_outlives_the_program_is_mentioned():
-    lasting = shlex.join(map(str, actor("push r pop ready sleep 1500")))
-    _, summary = record(
-        ["sh", "-c", f"{lasting} 2>&- | head -1 >seen & until [ -s seen ]; do :; done"]
-    )
-    assert "outlived the program" in summary
+@pytest.mark.parametrize("ending", ["raise 9", "_exit 0"])
+def test_the_open_ranges_of_a_dead_process_end_with_it(ending):
+    script = f"fork {{ push dead {ending} }} push alive sleep 1000 ready hang"
+    with running(actor(script)) as process:
+        open_now, unbalanced = reported("p.json")[1].split("Open now:")[1].split("Unbalanced:")
+        process.terminate()
+        process.wait()
+    assert "alive" in open_now and "dead" not in open_now and "dead was unclosed" in unbalanced
+    found = rows(load("p.json"))
+    assert found["dead"]["total_ns"] < found["alive"]["total_ns"]
 
 
-def test_input_output_and_arguments_pass_through():
-    words = ["--flat", "[a,b]", "", "--", "a b", "run", "%r"]
-    result = prof("run", "--", "sh", "-c", 'cat; printf "<%s>" "$@"', "sh", *words, input="in\n")
+def test_a_process_that_outlives_the_program_is_mentioned_and_goes_on_being_recorded():
+    lasting = shlex.join(map(str, actor("push r pop ready sleep 1000 push late pop")))
+    _, summary = record(["sh", "-c", f"{lasting} 2>&- >seen & until [ -s seen ]; do :; done"])
+    assert "outlived the program" in summary and "can still read" in summary
+    wait_until(lambda: "outlived" not in reported("p.json")[1])
+    assert set(reported("p.json")[0]) == {":r", ":late"}
+
+
+@pytest.mark.parametrize("dashes", [["--"], []])
+def test_input_output_and_arguments_pass_through(dashes):
+    words = ["--flat", "-o", "mine", "[a,b]", "", "report", "--", "a b", "run", "%r"]
+    result = prof("run", *dashes, "sh", "-c", 'cat; printf "<%s>" "$@"', "sh", *words, input="in\n")
     assert result.stdout == "in\n" + "".join(f"<{word}>" for word in words)
-    assert os.listdir(os.environ["TMPDIR"]) == []
+    assert os.listdir(os.environ["TMPDIR"]) == os.listdir() == []
 
 
 def test_the_program_inherits_signal_settings_and_no_extra_file():

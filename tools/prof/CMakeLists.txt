@@ -44,11 +44,10 @@ endif()
 
 add_executable(x3d2-prof
   command/child.cpp command/csv.cpp command/diff.cpp command/files.cpp command/histogram.cpp
-  command/inputs.cpp
-  command/job.cpp command/launcher.cpp command/listing.cpp command/live_directory.cpp
-  command/live_file.cpp command/live_reader.cpp command/main.cpp command/page.cpp
-  command/profile.cpp command/profile_json.cpp command/report.cpp command/run.cpp
-  command/summary.cpp command/text.cpp command/timeline.cpp)
+  command/inputs.cpp command/job.cpp command/launcher.cpp command/listing.cpp
+  command/live_directory.cpp command/live_file.cpp command/live_reader.cpp command/main.cpp
+  command/page.cpp command/process_watch.cpp command/profile.cpp command/profile_json.cpp
+  command/report.cpp command/run.cpp command/summary.cpp command/text.cpp command/timeline.cpp)
 add_dependencies(x3d2-prof x3d2-prof-recorder)
 target_include_directories(x3d2-prof PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(x3d2-prof PRIVATE

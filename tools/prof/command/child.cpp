@@ -74,16 +74,24 @@ bool signal_witness::also_got(int signal) const {
 }
 
 child::child() {
-  // A closed standard stream must not lend its number to an output. The program finds it closed.
-  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
-  }
   // Job control keeps its usual effect, so that Ctrl-Z stops the command along with the program.
   sigfillset(&handled_);
   for (int const signal : {SIGTSTP, SIGTTIN, SIGTTOU}) sigdelset(&handled_, signal);
   sigprocmask(SIG_BLOCK, &handled_, &mask_before_);
   on_child_before_ = std::signal(SIGCHLD, SIG_DFL);
   witness_.emplace();
+}
+
+// A shell stops its script at Ctrl-C only if the command died of the signal. It still reports 130.
+child::~child() {
+  if (!ended_by_keyboard_) return;
+  witness_.reset();
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
 void child::start(std::vector<std::string> const& command) {
@@ -126,7 +134,11 @@ std::optional<int> child::wait_for(std::chrono::milliseconds longest) {
   timespec const timeout = to_timespec(longest);
   siginfo_t details{};
   int const signal = sigtimedwait(&handled_, &details, &timeout);
-  if (int status = 0; waitpid(pid_, &status, WNOHANG) == pid_) return status;
+  keyboard_interrupt_ |= signal == SIGINT && details.si_code == SI_KERNEL;
+  if (int status = 0; waitpid(pid_, &status, WNOHANG) == pid_) {
+    ended_by_keyboard_ = keyboard_interrupt_ && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
+    return status;
+  }
   // SIGPIPE and SIGXFSZ from the command's own writes come with its own id.
   if (signal <= 0 || signal == SIGCHLD || details.si_pid == getpid()) return {};
   bool const sent_to_all = witness_->also_got(signal);

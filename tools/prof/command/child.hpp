@@ -42,6 +42,8 @@ class child {
  public:
   /// From here on, signals wait for wait_for() and cannot end the command.
   child();
+  child(child const&) = delete;
+  ~child();
 
   void start(std::vector<std::string> const& command);
 
@@ -53,6 +55,7 @@ class child {
   void (*on_child_before_)(int) = nullptr;
   std::optional<signal_witness> witness_;
   pid_t pid_ = -1;
+  bool keyboard_interrupt_ = false, ended_by_keyboard_ = false;
 };
 
 }  // namespace x3d2::prof

@@ -32,9 +32,9 @@ std::string change_text(std::uint64_t before, std::uint64_t after) {
 
 class comparison {
  public:
-  comparison(profile const& before, profile const& after) {
-    add(before.tree, &pairing::before);
-    add(after.tree, &pairing::after);
+  comparison(row_tree const& before, row_tree const& after) {
+    add(before, &pairing::before);
+    add(after, &pairing::after);
   }
 
   bool has_common_range() const {
@@ -119,23 +119,28 @@ int diff(diff_options const& options) {
   if (before.run.filter != after.run.filter || before.run.capture != after.run.capture) {
     out.line("Warning: the two runs had different filters or capture windows.");
   }
-  comparison const compared{before, after};
+  comparison const compared{before.tree, after.tree};
   compared.add_table(out, options.view);
   if (!options.fail_above_percent) {
     out.print();
     return 0;
   }
 
+  // A range that has moved to another parent can be compared only by its name.
+  row_tree const flat_before = before.tree.flattened(), flat_after = after.tree.flattened();
+  comparison const by_name{flat_before, flat_after};
+
   // A gate must not pass because there was nothing to judge.
-  if (before.run.end.cut_short() || after.run.end.cut_short() || !compared.has_common_range()) {
+  if (!before.run.end.succeeded() || !after.run.end.succeeded() || !by_name.has_common_range()) {
     out.print();
-    throw std::runtime_error{compared.has_common_range()
-                                 ? "--fail-above needs two runs that reached their end"
+    throw std::runtime_error{by_name.has_common_range()
+                                 ? "--fail-above needs two runs that ended with status 0"
                                  : "--fail-above needs a range that both profiles have"};
   }
   // Tiny ranges are mostly noise, so growth counts only from 1 % of the run, and from 1 ms.
   std::uint64_t const floor_ns = std::max<std::uint64_t>(before.run.profiled_ns() / 100, 1'000'000);
-  auto const slower = compared.regressions(*options.fail_above_percent, floor_ns);
+  auto slower = compared.regressions(*options.fail_above_percent, floor_ns);
+  if (slower.empty()) slower = by_name.regressions(*options.fail_above_percent, floor_ns);
   std::string const limit = sentence("by more than {:g}% and by at least {}",
                                      *options.fail_above_percent, duration_text(floor_ns));
   add_list(out, "Slower " + limit + ":", slower, options.view);

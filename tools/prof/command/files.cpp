@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <system_error>
 
 namespace x3d2::prof {
@@ -18,6 +19,16 @@ fs::path target_of(fs::path const& path) {
   std::error_code error;
   fs::path const resolved = fs::canonical(path, error);
   return error ? path : resolved;
+}
+
+// The descriptor that a name such as /dev/stdout stands for, or -1.
+int descriptor_named(fs::path const& path) {
+  int number = path == "/dev/stdout" ? STDOUT_FILENO : path == "/dev/stderr" ? STDERR_FILENO : -1;
+  if (path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd") {
+    std::string const digits = path.filename();
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  }
+  return number;
 }
 
 class temporary_beside {
@@ -120,8 +131,22 @@ void write_all(descriptor const& file, std::string_view text, fs::path const& pa
 
 bool is_stream(fs::path const& path) {
   std::error_code unused;
-  return fs::is_other(path, unused) || path == "/dev/stdout" || path == "/dev/stderr" ||
-         path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+  return fs::is_other(path, unused) || descriptor_named(path) >= 0;
+}
+
+descriptor open_stream(fs::path const& path) {
+  // Opened anew, a file behind a descriptor would be written at two positions.
+  int const number = descriptor_named(path);
+  descriptor stream{number >= 0 ? fcntl(number, F_DUPFD_CLOEXEC, 0)
+                                : open(path.c_str(), O_WRONLY | O_CLOEXEC)};
+  if (stream.get() < 0) fail_on("cannot write", path);
+  return stream;
+}
+
+void reserve_standard_streams() {
+  for (int const stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR | O_CLOEXEC);
+  }
 }
 
 void check_writable(fs::path const& path) {
@@ -135,8 +160,7 @@ void check_writable(fs::path const& path) {
 
 descriptor replace_file(fs::path const& path, std::string_view text) {
   if (is_stream(path)) {
-    descriptor stream{open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)};
-    if (stream.get() < 0) fail_on("cannot write", path);
+    descriptor stream = open_stream(path);
     write_all(stream, text, path);
     return stream;
   }

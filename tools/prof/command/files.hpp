@@ -71,6 +71,12 @@ void write_all(descriptor const& file, std::string_view text, fs::path const& pa
 /// A device, a pipe or one of the standard streams: written to in place, never replaced.
 bool is_stream(fs::path const& path);
 
+/// Waits for the reader of a named pipe.
+descriptor open_stream(fs::path const& path);
+
+/// Keeps a closed standard stream from lending its number to an output. A child finds it closed.
+void reserve_standard_streams();
+
 /// Throws what replace_file would, without touching an existing file.
 void check_writable(fs::path const& path);
 

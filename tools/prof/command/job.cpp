@@ -62,6 +62,7 @@ void job::add(profile const& one, std::string const& file) {
   for (auto const& note : one.notes) notes_[note].push_back(rank);
 
   file_of_job_.try_emplace(job_text(run), file);
+  if (run.job.empty() && run.command != first_.command) other_command_ = file;
   if (auto const start = start_seconds(run); start && run.job.empty()) {
     auto const end = *start + static_cast<std::int64_t>(run.duration_ns / 1'000'000'000);
     latest_start_ = std::max(latest_start_, {*start, file});
@@ -113,10 +114,11 @@ void job::add_spread(page& out) const {
   ranges.show(out, std::move(shown));
 }
 
-// The smallest groups come last, because the odd rank out is usually the cause of a hang.
+// The smallest groups of push/pop ranges come last, because the odd rank out is usually the cause
+// of a hang.
 void job::add_open_ranges(page& out) const {
   if (open_.empty() && !cut_short_) return;
-  std::vector<std::pair<std::size_t, std::string>> groups;
+  std::vector<std::pair<std::pair<kind, std::size_t>, std::string>> groups;
   for (auto const& [where, group] : open_) {
     std::string const least = duration_text(group.least_ns), most = duration_text(group.most_ns);
     std::string text = sentence(
@@ -125,10 +127,11 @@ void job::add_open_ranges(page& out) const {
         path_text(where.second), where.first == kind::start_end ? " (start/end)" : "", least,
         least == most ? "" : " to " + most);
     if (group.ranks.size() > 1) text += " (" + ranks_text(group.ranks) + ")";
-    groups.emplace_back(group.ranks.size(), std::move(text));
+    groups.push_back({{where.first, group.ranks.size()}, std::move(text)});
   }
   if (!outside_ranges_.empty()) {
-    groups.emplace_back(outside_ranges_.size(), ranks_text(outside_ranges_) + " in no range");
+    groups.push_back(
+        {{kind::push_pop, outside_ranges_.size()}, ranks_text(outside_ranges_) + " in no range"});
   }
   std::stable_sort(groups.begin(), groups.end(),
                    [](auto const& left, auto const& right) { return left.first > right.first; });
@@ -153,6 +156,9 @@ std::vector<std::string> job::warnings() const {
              latest_start_.first - slack_seconds > earliest_end_.first) {
     found.push_back(sentence("the files seem to come from different jobs: {} began after {} ended.",
                              latest_start_.second, earliest_end_.second));
+  } else if (!other_command_.empty()) {
+    found.push_back(sentence("the files may come from different jobs: {} has another command.",
+                             other_command_));
   }
   if (!any_rank_) {
     found.emplace_back("these profiles have no ranks, and are numbered in the order given.");

@@ -39,6 +39,7 @@ class job {
 
   view_options view_;
   run_description first_;
+  std::string other_command_;  ///< A file with no job id whose command is not the first's.
   row_tree tree_;
   std::vector<spread> spreads_;
   std::vector<int> ranks_, outside_ranges_;

@@ -61,6 +61,7 @@ void read_launcher(run_description& run) {
     run.world_size = number_in("SLURM_STEP_NUM_TASKS");
     if (!run.world_size) run.world_size = number_in("SLURM_NTASKS");
     add_to_job(step);
+    if (run.world_size == 1) run.rank = run.world_size = std::nullopt;  // As in `srun --pty bash`.
   } else if ((run.rank = number_in("PMIX_RANK"))) {
     add_to_job(variable("PMIX_NAMESPACE"));
   }

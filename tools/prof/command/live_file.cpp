@@ -25,15 +25,19 @@ void check_live_signature(mapped_file const& file, std::size_t least) {
   refuse(file, "it is damaged");
 }
 
+bool live_file::read_header() {
+  if (has_header()) return true;
+  file_.remap();
+  if (file_.size() == 0) return false;
+  require(file_.size() >= sizeof(live::header));
+  if (live::observe(header().used_bytes) == 0) return false;
+  check_live_signature(file_, sizeof(live::header));
+  scanned_ = sizeof(live::header);
+  return true;
+}
+
 std::vector<live::record_id> live_file::new_records() {
-  if (!has_header()) {
-    file_.remap();
-    if (file_.size() == 0) return {};
-    require(file_.size() >= sizeof(live::header));
-    if (live::observe(header().used_bytes) == 0) return {};
-    check_live_signature(file_, sizeof(live::header));
-    scanned_ = sizeof(live::header);
-  }
+  if (!read_header()) return {};
   std::size_t const used = live::observe(header().used_bytes);
   if (used > file_.size()) file_.remap();
   require(used <= file_.size() && used % live::alignment == 0);

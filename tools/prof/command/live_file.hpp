@@ -26,8 +26,9 @@ class live_file {
   std::vector<live::record_id> new_records();
 
   /// False for a file whose process has not yet finished making it.
+  bool read_header();
   bool has_header() const { return scanned_ != 0; }
-  live::header const& header() const { return *reinterpret_cast<live::header*>(file_.data()); }
+  live::header& header() const { return *reinterpret_cast<live::header*>(file_.data()); }
 
   /// Both are false on a file system without locks.
   bool is_running() const { return file_.is_locked_by_another() == true; }

@@ -177,13 +177,31 @@ std::vector<process_state> processes_in(fs::path const& directory) {
   std::vector<process_state> found;
   for (auto const& path : process_files_in(directory)) {
     live_file file{path, mapped_file::access::read};
-    file.new_records();
-    if (file.has_header()) found.push_back({path, file.header(), file.is_running()});
+    if (file.read_header()) found.push_back({path, file.header(), file.is_running()});
   }
   std::sort(found.begin(), found.end(), [](auto const& left, auto const& right) {
     return left.header.start_ns < right.header.start_ns;
   });
   return found;
+}
+
+// Nothing for a process that lives, or that lasted to the end of the run.
+template <class Iterator>
+std::optional<std::uint64_t> end_of(Iterator process, Iterator last) {
+  live::header const& header = process->header;
+  if (header.exit_ns != 0) return header.exit_ns;
+  auto const after_exec = std::find_if(
+      process + 1, last, [&](auto const& later) { return later.header.pid == header.pid; });
+  if (after_exec != last) return after_exec->header.start_ns;
+  return header.gone_ns != 0 ? std::optional{header.gone_ns} : std::nullopt;
+}
+
+// A process that has ended is not where a running program hangs.
+void count_as_unclosed(profile& in, std::size_t first_open) {
+  for (std::size_t index = first_open; index < in.open.size(); ++index) {
+    in.imbalances.push_back({false, in.open[index].where, in.open[index].path, "", 1});
+  }
+  in.open.resize(first_open);
 }
 
 struct run_state {
@@ -241,15 +259,12 @@ profile read_live(fs::path const& directory, std::vector<open_interval>* interva
   std::vector<window> windows;
   for (auto each = processes.begin(); each != processes.end(); ++each) {
     live::header const& header = each->header;
-    // A process that neither exited nor lives was replaced by exec, or lasted to the end at most.
-    auto const successor = std::find_if(each + 1, processes.end(), [&](auto const& later) {
-      return header.exit_ns == 0 && later.header.pid == header.pid;
-    });
-    std::uint64_t const process_end = header.exit_ns != 0            ? header.exit_ns
-                                      : successor != processes.end() ? successor->header.start_ns
-                                                                     : end_ns;
+    std::optional<std::uint64_t> const ended = end_of(each, processes.end());
+    std::uint64_t const process_end = ended.value_or(end_ns);
+    std::size_t const others_open = result.open.size();
     live_file file{each->path, mapped_file::access::read};
     process_reader{file, process_end, result, intervals}.read(file.new_records());
+    if (ended && end.how == ending::way::running) count_as_unclosed(result, others_open);
     note_losses(header, result);
     result.run.gpu |= header.used_gpu != 0;
     if (header.filter[0] != 0) result.run.filter = text_in(header.filter);
@@ -258,7 +273,13 @@ profile read_live(fs::path const& directory, std::vector<open_interval>* interva
       windows.push_back({header.profiled.begin_ns, std::min(header.profiled.end_ns, process_end)});
     }
   }
-  if (!windows.empty()) result.run.window_ns = covered_ns(std::move(windows));
+  if (!windows.empty()) result.run.window_ns = covered_ns(windows);
+  auto const unopened = std::count_if(windows.begin(), windows.end(),
+                                      [](window each) { return each.begin_ns == window::never; });
+  if (unopened != 0 && result.run.window_ns != 0) {
+    result.note(
+        sentence("Processes left out because their own window never opened: {}.", unopened));
+  }
   if (control.ended != 0 && running != 0) {
     result.note(
         sentence("Processes that outlived the program, recorded only so far: {}.", running));

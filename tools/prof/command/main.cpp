@@ -45,8 +45,10 @@ int dispatch(int argc, char** argv) {
   add_file_option(run_command, "--live-dir", to_run.live_parent, "Keep the live files in there");
   add_view_options(run_command, to_run.view);
   run_command.add_flag("--no-gpu", to_run.no_gpu, "Leave CUPTI alone, and measure no GPU time");
-  run_command.add_option("PROGRAM", to_run.command, "The program and its arguments, after --");
-  run_command.footer("Output names take %r (rank), %h (host) and %p (process id).");
+  run_command.prefix_command();
+  run_command.footer(
+      "The program and its arguments come last, after --.\n"
+      "Output names take %r (rank), %h (host) and %p (process id).");
 
   report_options to_report;
   auto& report_command = *app.add_subcommand("report", "Print a profile, or merge those of ranks");
@@ -66,7 +68,6 @@ int dispatch(int argc, char** argv) {
       ->type_name("PERCENT");
   add_view_options(diff_command, to_diff.view);
 
-  // The program's own words are kept from CLI11, which would unpack one such as `[a,b]`.
   char** const end = argv + argc;
   char** const dashes =
       argc > 1 && argv[1] == std::string{"run"} ? std::find(argv, end, std::string{"--"}) : end;
@@ -80,6 +81,10 @@ int dispatch(int argc, char** argv) {
   if (report_command) return report(to_report);
   if (diff_command) return diff(to_diff);
   if (!run_command) throw std::runtime_error{"choose run, report or diff (see --help)"};
+  to_run.command = run_command.remaining();
+  if (!to_run.command.empty() && to_run.command[0][0] == '-') {
+    throw std::runtime_error{"unknown option " + to_run.command[0] + " (see --help)"};
+  }
   if (dashes != end) {
     to_run.command.insert(to_run.command.end(), dashes + to_run.command.empty(), end);
   }

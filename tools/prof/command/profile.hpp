@@ -107,6 +107,7 @@ struct ending {
   int code = 0;  ///< The exit status or the signal.
 
   bool cut_short() const { return how != way::exited; }
+  bool succeeded() const { return how == way::exited && code == 0; }
   std::string text() const;
 };
 

@@ -8,6 +8,7 @@
 #include "command/csv.hpp"
 #include "command/inputs.hpp"
 #include "command/job.hpp"
+#include "command/profile_json.hpp"
 #include "command/summary.hpp"
 #include "command/text.hpp"
 
@@ -34,12 +35,23 @@ std::size_t merge_all(std::vector<fs::path> const& inputs, job& merged) {
   return failures;
 }
 
+bool holds_profile(fs::path const& path) {
+  try {
+    if (!fs::is_regular_file(path) || is_stream(path)) return false;
+    read_profile(path);
+    return true;
+  } catch (std::exception const&) {
+    return false;
+  }
+}
+
+// In `report --csv p*.json`, the first profile has taken the place of the forgotten name.
 void check_csv(std::string const& csv, std::vector<fs::path> const& inputs) {
   check_writable(csv);
-  for (auto const& input : inputs) {
-    if (std::error_code unused; fs::equivalent(csv, input, unused)) {
-      throw std::runtime_error{"--csv would overwrite the profile " + csv};
-    }
+  std::error_code unused;
+  auto const is_csv = [&](fs::path const& input) { return fs::equivalent(csv, input, unused); };
+  if (holds_profile(csv) || std::any_of(inputs.begin(), inputs.end(), is_csv)) {
+    throw std::runtime_error{"--csv would overwrite the profile " + csv};
   }
 }
 

@@ -10,6 +10,7 @@
 #include "command/csv.hpp"
 #include "command/launcher.hpp"
 #include "command/live_directory.hpp"
+#include "command/process_watch.hpp"
 #include "command/profile_json.hpp"
 #include "command/summary.hpp"
 #include "command/text.hpp"
@@ -27,15 +28,20 @@ fs::path find_recorder() {
                            (here / X3D2_PROF_INSTALLED_RECORDER).lexically_normal().string()};
 }
 
-void check_outputs(std::initializer_list<std::string> names) {
+// Returns the streams, open: a named pipe's reader would take a close for the end.
+std::vector<descriptor> check_outputs(std::initializer_list<std::string> names) {
+  std::vector<descriptor> streams;
   std::set<fs::path> seen;
   for (auto const& name : names) {
     if (name.empty()) continue;
     check_writable(name);
-    if (!is_stream(name) && !seen.insert(fs::weakly_canonical(fs::absolute(name))).second) {
+    if (is_stream(name)) {
+      streams.push_back(open_stream(name));
+    } else if (!seen.insert(fs::weakly_canonical(fs::absolute(name))).second) {
       throw std::runtime_error{"two outputs have the same name: " + name};
     }
   }
+  return streams;
 }
 
 // Live files from a killed run are its profile, and last until this run has one to replace it.
@@ -70,10 +76,13 @@ void prepare_environment(run_options const& options, profile& description) {
   }
 }
 
-int wait_for_end(child& program, live_directory const& live, std::optional<timeline>& trace) {
+int wait_for_end(child& program, live_directory const& live, process_watch& processes,
+                 std::optional<timeline>& trace) {
   for (;;) {
     auto const pause = trace ? std::chrono::milliseconds{trace->drain() ? 0 : 2} : pulse_period;
-    if (auto const status = program.wait_for(pause)) return *status;
+    auto const status = program.wait_for(pause);
+    processes.poll();
+    if (status) return *status;
     live.pulse();
   }
 }
@@ -110,9 +119,10 @@ void print_summary(profile const& result, view_options const& view, outputs cons
   out.print();
 }
 
-// Returns whether all went well.
+// Returns whether all went well. `goes_on` keeps the live files for processes that still write
+// them.
 bool deliver(live_directory& live, std::optional<timeline>& trace, outputs names,
-             view_options const& view) {
+             view_options const& view, bool goes_on) {
   std::vector<open_interval> still_open;
   profile const result = read_live(live.path(), &still_open);
   bool complete = live.control().recorder_errno == 0;
@@ -128,22 +138,24 @@ bool deliver(live_directory& live, std::optional<timeline>& trace, outputs names
   bool const stored = write(names.profile, [&] { replace_file(names.profile, to_json(result)); });
   bool const tabled = write(names.csv, [&] { replace_file(names.csv, to_csv(result.tree)); });
   write(names.trace, [&] { trace->finish(still_open); });
-  live.keep(!stored || !tabled);
+  bool const keep = !stored || !tabled || goes_on;
+  live.keep(keep);
   if (result.run.rank.value_or(0) == 0) attempt([&] { print_summary(result, view, names); });
-  if (!stored || !tabled) say("`x3d2-prof report` can still read " + live.path().string());
+  if (keep) say("`x3d2-prof report` can still read " + live.path().string());
   return complete;
 }
 
 }  // namespace
 
 int run(run_options const& options) {
-  child program;
+  reserve_standard_streams();
   profile description;
   description.run = describe_run(options.command);
   outputs const names{output_name(options.output, description.run),
                       output_name(options.view.csv, description.run),
                       output_name(options.trace, description.run)};
-  check_outputs({names.profile, names.csv, names.trace});
+  auto const streams = check_outputs({names.profile, names.csv, names.trace});
+  child program;  // Only now, so that a signal can end the wait for a pipe's reader.
   prepare_environment(options, description);
 
   fs::path const stored = is_stream(names.profile) ? "" : names.profile;
@@ -169,10 +181,12 @@ int run(run_options const& options) {
     trace.emplace(names.trace, live.path(), live.control().start_ns,
                   fs::path{options.command[0]}.filename().string());
   }
-  int const wait_status = wait_for_end(program, live, trace);
+  process_watch processes{live};
+  int const wait_status = wait_for_end(program, live, processes, trace);
   live.record_end(wait_status);
   bool complete = false;
-  attempt([&] { complete = deliver(live, trace, names, options.view); });
+  bool const goes_on = processes.any_running() && !stored.empty();
+  attempt([&] { complete = deliver(live, trace, names, options.view, goes_on); });
 
   int const status =
       WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);

@@ -158,7 +158,10 @@ void explain_no_ranges(page& out, run_description const& run) {
   out.line(run.filter.empty() ? "They were all filtered out by X3D2_NVTX_FILTER."
                               : sentence("X3D2_NVTX_FILTER={} filtered them all out.", run.filter),
            2);
-  out.line("The program is linked statically, or a script cleared its environment.", 2);
+  out.line(
+      "The program is linked statically, or a script cleared its environment or did not "
+      "wait for it.",
+      2);
 }
 
 }  // namespace
@@ -214,10 +217,14 @@ void add_list(page& out, std::string_view heading, std::vector<std::string> cons
   if (lines.empty()) return;
   out.gap();
   out.line(heading);
-  std::size_t const shown = view.all ? lines.size() : std::min(lines.size(), screenful);
-  for (std::size_t index = 0; index < shown; ++index) out.line(lines[index], 2);
-  if (shown < lines.size()) {
-    out.line(sentence("{} more not shown; --all shows them.", count_text(lines.size() - shown)), 2);
+  // Lists are sorted, so what matters is at one end or the other.
+  std::size_t const hidden = view.all ? 0 : lines.size() - std::min(lines.size(), screenful);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    if (hidden != 0 && index == screenful / 2) {
+      out.line(sentence("{} more not shown; --all shows them.", count_text(hidden)), 2);
+      index += hidden;
+    }
+    out.line(lines[index], 2);
   }
 }
 

@@ -57,7 +57,8 @@ struct control {
   std::uint32_t tracing;
   std::uint32_t ended;
   std::int32_t wait_status;
-  std::int32_t recorder_errno;  ///< Set by a recorder that could not store something.
+  std::int32_t recorder_errno;    ///< Set by a recorder that could not store something.
+  std::uint32_t processes_begun;  ///< Raised by each recorder once its file has a header.
 };
 
 /// A record's offset in units of `alignment`. Zero is none.
@@ -71,6 +72,7 @@ struct alignas(alignment) header {
   std::int32_t pid;
   window profiled;
   std::uint64_t start_ns, exit_ns;
+  std::uint64_t gone_ns;  ///< When the command saw that the process had ended.
   std::uint32_t folds;
   std::uint32_t used_gpu;
   std::uint64_t used_bytes;

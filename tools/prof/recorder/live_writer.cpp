@@ -64,6 +64,7 @@ live_writer::live_writer(std::string const& directory, live::control& control, w
   copy_text(header_->filter, text_or_empty(std::getenv("X3D2_NVTX_FILTER")));
   copy_text(header_->capture, text_or_empty(std::getenv("X3D2_NVTX_CAPTURE")));
   live::publish(header_->used_bytes, used_);
+  __atomic_fetch_add(&control.processes_begun, 1, __ATOMIC_RELEASE);
 }
 
 void live_writer::note_fold(live::fold why) const noexcept {
