@@ -1,5 +1,8 @@
 ! NVTX ranges for Fortran 2008. Every procedure is thread-safe and allocates nothing.
 ! Compiled without -DX3D2_NVTX, or with it 0, they do nothing and need no other file.
+#ifdef NVTX_DISABLE
+#undef X3D2_NVTX
+#endif
 #ifndef X3D2_NVTX
 #define X3D2_NVTX 0
 #endif
@@ -160,11 +163,14 @@ contains
     type is (real(real32))
       attributes%number_type = real_number
       attributes%real_value = number
+    class default
+      attributes%number_type = not_a_number
+    end select
+    ! Apart, since an option such as -freal-4-real-8 makes the two real kinds one.
+    select type (number)
     type is (real(real64))
       attributes%number_type = real_number
       attributes%real_value = number
-    class default
-      attributes%number_type = not_a_number
     end select
     if (attributes%number_type == integer_number) then
       attributes%real_value = real(attributes%integer_value, c_double)

@@ -36,7 +36,7 @@ function(x3d2_nvtx_add_pytest file)
                        LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
 
-if(X3D2_NVTX AND NOT X3D2_NVTX_SKIP_LIBRARY_TESTS)
+if(X3D2_NVTX)
   add_library(transcriber MODULE support/transcriber.cpp)
   target_link_libraries(transcriber PRIVATE x3d2::nvtx_testing)
   foreach(part IN ITEMS unit bindings profilers package benchmarks)

@@ -1,5 +1,11 @@
 // What -finstrument-functions calls. Each instrumented module links its own hidden copy, so the
 // addresses that it has looked up go when it is unloaded.
+#include <x3d2/nvtx/detail/switch.h>
+
+#define X3D2_NVTX_HOOK extern "C" __attribute__((visibility("hidden"), no_instrument_function))
+
+// Off only under NVTX_DISABLE. The C library's empty hooks are called then.
+#if X3D2_NVTX_DETAIL_ON
 #include "symbols.hpp"
 
 #include <x3d2/nvtx/detail/annotate.hpp>
@@ -49,23 +55,46 @@ frame const* innermost_function(range_stack const& stack) noexcept {
   return stack.latest([](frame const& open) { return open.stack_address != 0; });
 }
 
-/// Ends the functions that lay deeper than `stack_address`. They left without their exit hook:
-/// through longjmp, or through an exception under Clang.
-void end_abandoned(range_stack& stack, std::uintptr_t stack_address) noexcept {
-  for (frame const* open = nullptr;
-       (open = innermost_function(stack)) != nullptr && open->stack_address < stack_address;) {
-    stack.end(*open);
+/// Where a hook was called from.
+struct position {
+  std::uintptr_t stack_address;
+  std::uint32_t code;  // the low half of the address
+};
+
+void end_through(range_stack& stack, frame const& outermost) noexcept {
+  token const id = outermost.id;
+  std::uint32_t const entry_point = outermost.entry_point;
+  for (bool found = false; !found;) {
+    frame const& open = *innermost_function(stack);
+    found = open.id == id && open.entry_point == entry_point;
+    stack.end(open);
   }
 }
 
-void enter_function(void const* function, std::uintptr_t stack_address) noexcept {
+/// Ends the functions that left without their exit hook: through longjmp, or through an exception
+/// under Clang. They lay deeper than `here`, or were entered just here. Any other at the same depth
+/// may be one that the caller is inlined into.
+void end_abandoned(range_stack& stack, position here) noexcept {
+  for (frame const* open = nullptr;
+       (open = innermost_function(stack)) != nullptr && open->stack_address < here.stack_address;) {
+    stack.end(*open);
+  }
+  frame const* const earlier = stack.latest([&](frame const& open) {
+    return open.stack_address > here.stack_address || open.entry_point == here.code;
+  });
+  if (earlier != nullptr && earlier->stack_address == here.stack_address) {
+    end_through(stack, *earlier);
+  }
+}
+
+void enter_function(void const* function, position here) noexcept {
   bool const sending = is_active();
   record* const in = sending ? find_tag_domain<functions_domain>() : nullptr;
   visit const call;
   // Inside an open range, an unsent call needs a frame too, or its exit would end an outer call.
   if (call.nested || (!sending && call.thread.depth == 0)) return;
   range_stack stack{call.thread};
-  end_abandoned(stack, stack_address);
+  end_abandoned(stack, here);
   if (!stack.reserve()) return;
 
   async_handle begun;
@@ -78,27 +107,23 @@ void enter_function(void const* function, std::uintptr_t stack_address) noexcept
     }
   } catch (std::bad_alloc const&) {  // the call goes without a range
   }
-  stack.add({token_of(function), in, stack_address, begun.sent, begun.closes_capture, false});
+  stack.add({token_of(function), in, here.stack_address, begun.sent, begun.closes_capture, false,
+             here.code});
 }
 
-void leave_function(void const* function, std::uintptr_t /*stack_address*/) noexcept {
+void leave_function(void const* function, position /*here*/) noexcept {
   visit const call;
   if (call.nested) return;
   range_stack stack{call.thread};
   token const id = token_of(function);
-  if (stack.latest([&](frame const& open) { return open.id == id; }) == nullptr) return;
-  for (bool found = false; !found;) {
-    frame const& open = *innermost_function(stack);
-    found = open.id == id;
-    stack.end(open);
-  }
+  frame const* const leaving = stack.latest([&](frame const& open) { return open.id == id; });
+  if (leaving != nullptr) end_through(stack, *leaving);
 }
 
-[[maybe_unused]] void catch_exception(void const* /*function*/,
-                                      std::uintptr_t stack_address) noexcept {
+[[maybe_unused]] void catch_exception(void const* /*function*/, position here) noexcept {
   visit const call;
   range_stack stack{call.thread};
-  if (!call.nested) end_abandoned(stack, stack_address);
+  if (!call.nested) end_abandoned(stack, here);
 }
 
 // The linker may give us the user's instrumented copy of any inline function, the standard
@@ -106,34 +131,40 @@ void leave_function(void const* function, std::uintptr_t /*stack_address*/) noex
 thread_local bool in_hook = false;
 
 template <auto Hook>
-__attribute__((no_instrument_function)) void run_hook(void const* function, void* stack) noexcept {
+__attribute__((no_instrument_function)) void run_hook(void const* function, void* stack,
+                                                      void* code) noexcept {
   if (in_hook) return;
   in_hook = true;
-  if (must_count_pushes()) Hook(function, reinterpret_cast<std::uintptr_t>(stack));
+  if (must_count_pushes()) {
+    Hook(function, {reinterpret_cast<std::uintptr_t>(stack),
+                    static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(code))});
+  }
   in_hook = false;
 }
 
 }  // namespace
 
 // A hook's canonical frame address is its caller's stack pointer.
-#define X3D2_NVTX_HOOK extern "C" __attribute__((visibility("hidden"), no_instrument_function))
-
 X3D2_NVTX_HOOK void __cyg_profile_func_enter(void* function, void* /*call_site*/) {
-  run_hook<enter_function>(function, __builtin_dwarf_cfa());
+  run_hook<enter_function>(function, __builtin_dwarf_cfa(), __builtin_return_address(0));
 }
 
 X3D2_NVTX_HOOK void __cyg_profile_func_exit(void* function, void* /*call_site*/) {
-  run_hook<leave_function>(function, nullptr);
+  run_hook<leave_function>(function, nullptr, nullptr);
 }
+
+X3D2_NVTX_DETAIL_END_HIDDEN
+#endif
 
 #if defined(X3D2_NVTX_WRAP_CATCH)
 // With --wrap=__cxa_begin_catch, the functions that an exception left end where it is caught.
 extern "C" __attribute__((visibility("default"))) void* __real___cxa_begin_catch(void*) noexcept;
 
 X3D2_NVTX_HOOK void* __wrap___cxa_begin_catch(void* exception) noexcept {
-  run_hook<catch_exception>(nullptr, __builtin_dwarf_cfa());
+#if X3D2_NVTX_DETAIL_ON
+  using namespace x3d2::nvtx::detail;
+  run_hook<catch_exception>(nullptr, __builtin_dwarf_cfa(), __builtin_return_address(0));
+#endif
   return __real___cxa_begin_catch(exception);
 }
 #endif
-
-X3D2_NVTX_DETAIL_END_HIDDEN

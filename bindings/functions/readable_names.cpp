@@ -11,12 +11,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
-#include <string>
 #include <string_view>
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
 namespace {
+
+using from_malloc::string;
 
 bool matches_any(std::string_view text, std::initializer_list<std::string_view> globs) {
   return std::any_of(globs.begin(), globs.end(),
@@ -38,24 +39,24 @@ bool is_plumbing(std::string_view name) {
   return matches_any(name, {"S*", "9__gnu_cxx*", "4x3d24nvtx*", "3fmt?v*"});
 }
 
-std::string demangled(std::string const& name) {
+string demangled(string const& name) {
   char* const text = abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
-  std::string result = text != nullptr ? text : name;
+  string result = text != nullptr ? text : name;
   std::free(text);
   return result;
 }
 
-/// Optimisers and nested procedures add suffixes, such as `.constprop.0` and `.1`.
-std::string without_suffix(std::string const& name) { return name.substr(0, name.find('.')); }
+/// Optimisers, nested procedures and submodules add suffixes, such as `.constprop.0` and `.1`.
+string without_suffix(string const& name) { return name.substr(0, name.find('.')); }
 
-std::string readable(symbol const& found) {
+string readable(symbol const& found) {
   constexpr std::string_view module_mark = "_MOD_";
   if (matches("__*_MOD_*", found.name, wildcards::on)) {
     std::size_t const mark = found.name.find(module_mark);
-    return found.name.substr(2, mark - 2) +
+    return without_suffix(found.name.substr(2, mark - 2)) +
            "::" + without_suffix(found.name.substr(mark + module_mark.size()));
   }
-  std::string name = without_suffix(found.name);
+  string name = without_suffix(found.name);
   if (matches("_Z*", name, wildcards::on)) return demangled(name);
   if (name == "MAIN__") return "MAIN";
   // Only the source file tells Fortran's added underscore from one that a C programmer wrote.
@@ -67,11 +68,11 @@ std::string readable(symbol const& found) {
 }
 
 /// The offset is the one that addr2line takes.
-std::string module_and_offset(void const* address) {
+string module_and_offset(void const* address) {
   Dl_info place{};
   void* map = nullptr;
   bool const known = dladdr1(address, &place, &map, RTLD_DL_LINKMAP) != 0;
-  std::string const path = known ? place.dli_fname : "";
+  string const path = known ? place.dli_fname : "";
   std::uintptr_t const bias = known ? static_cast<link_map*>(map)->l_addr : 0;
   char offset[32];
   std::snprintf(offset, sizeof offset, "+0x%jx",
@@ -83,6 +84,11 @@ std::string module_and_offset(void const* address) {
 
 symbol describe_function(visit const& call, void const* address) {
   symbol found = look_up_symbol(call, address);
+  // In a program that is not position-independent, a library's function may go by a stub's address.
+  if (Dl_info place{};
+      found.name.empty() && dladdr(address, &place) != 0 && place.dli_saddr == address) {
+    found.name = place.dli_sname;
+  }
   if (is_plumbing(found.name)) return {};
   found.name = found.name.empty() ? module_and_offset(address) : readable(found);
   return found;

@@ -1,16 +1,16 @@
 // From a function's address to what people call it.
 #pragma once
 
-#include <x3d2/nvtx/detail/exclusion.hpp>
+#include "../from_malloc.hpp"
 
-#include <string>
+#include <x3d2/nvtx/detail/exclusion.hpp>
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
 /// Whatever the binary holds: each part may be empty.
-struct symbol {
-  std::string name;
-  std::string file;
+struct symbol : from_malloc::object {
+  from_malloc::string name;
+  from_malloc::string file;
   unsigned line = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <x3d2/nvtx/testing.hpp>
 
 #if X3D2_NVTX
-#include <x3d2/nvtx/detail/gate.hpp>
+#include <x3d2/nvtx/detail/exclusion.hpp>
 
 #include <dlfcn.h>
 

@@ -14,12 +14,19 @@ struct replay {
   std::vector<event> surplus;  // pops and ends that closed nothing
 };
 
+logged_events logged_from(std::size_t first_event) {
+  std::lock_guard const lock{the_log().mutex};
+  logged_events const& all = the_log().events;
+  return {all.begin() + static_cast<std::ptrdiff_t>(first_event), all.end()};
+}
+
 replay replay_from(std::size_t first_event) {
   replay result;
-  {
-    std::lock_guard const lock{the_log().mutex};
-    auto const& all = the_log().events;
-    result.events.assign(all.begin() + static_cast<std::ptrdiff_t>(first_event), all.end());
+  for (logged_event const& seen : logged_from(first_event)) {
+    result.events.push_back({seen.kind, std::string{seen.name}, std::string{seen.domain},
+                             seen.thread, seen.thread_number, seen.registered, seen.color,
+                             seen.category, seen.payload, seen.range_id, std::string{seen.file},
+                             seen.line});
   }
   std::map<std::pair<int, std::string>, std::vector<std::size_t>> stacks;
   std::map<std::uint64_t, std::vector<std::size_t>> started;
@@ -85,6 +92,7 @@ std::string names_seen(std::vector<event> const& events) {
 }  // namespace
 
 spy::spy() {
+  own_work const unrecorded;
   if (verdict const outcome = available(); !outcome) throw std::runtime_error{outcome.message};
   std::lock_guard const lock{the_log().mutex};
   ++the_log().spies;
@@ -102,11 +110,18 @@ void spy::clear() {
   first_event_ = the_log().events.size();
 }
 
-std::vector<event> spy::events() const { return replay_from(first_event_).events; }
+std::vector<event> spy::events() const {
+  own_work const unrecorded;
+  return replay_from(first_event_).events;
+}
 
-std::vector<range> spy::ranges() const { return replay_from(first_event_).ranges; }
+std::vector<range> spy::ranges() const {
+  own_work const unrecorded;
+  return replay_from(first_event_).ranges;
+}
 
 std::vector<std::string> spy::transcript() const {
+  own_work const unrecorded;
   constexpr char const* verbs[] = {"push ", "pop ", "start ", "end ", "mark ", "counter "};
   std::vector<std::string> lines;
   for (event const& seen : events()) {
@@ -116,6 +131,7 @@ std::vector<std::string> spy::transcript() const {
 }
 
 std::size_t spy::count(std::string_view name, std::string_view domain) const {
+  own_work const unrecorded;
   std::vector<event> const all = events();
   return static_cast<std::size_t>(std::count_if(all.begin(), all.end(), [&](event const& seen) {
     return bears_name(seen) && seen.name == name && seen.domain == domain;
@@ -123,6 +139,7 @@ std::size_t spy::count(std::string_view name, std::string_view domain) const {
 }
 
 verdict spy::saw(std::string_view name, std::size_t times, std::string_view domain) const {
+  own_work const unrecorded;
   std::size_t const found = count(name, domain);
   if (found == times) return {};
   return {false, "expected " + std::to_string(times) + " x " + quoted(name, domain) + ", found " +
@@ -130,6 +147,7 @@ verdict spy::saw(std::string_view name, std::size_t times, std::string_view doma
 }
 
 verdict spy::nested(std::string_view outer, std::string_view inner, std::string_view domain) const {
+  own_work const unrecorded;
   replay const run = replay_from(first_event_);
   bool found = false;
   for (range const& candidate : run.ranges) {
@@ -144,6 +162,7 @@ verdict spy::nested(std::string_view outer, std::string_view inner, std::string_
 }
 
 verdict spy::balanced() const {
+  own_work const unrecorded;
   replay const run = replay_from(first_event_);
   std::vector<std::string> faults;
   for (range const& begun : run.ranges) {

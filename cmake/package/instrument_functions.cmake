@@ -34,10 +34,11 @@ function(x3d2_nvtx_add_function_hooks)
   list(FILTER cxx_runtime INCLUDE REGEX "c\\+\\+")
   target_link_libraries(x3d2::nvtx_hooks INTERFACE x3d2::nvtx_switch ${cxx_runtime})
   # Without this, the C library's empty hooks win where link-time optimisation adds the calls late.
-  target_link_options(x3d2::nvtx_hooks INTERFACE "LINKER:--undefined=__cyg_profile_func_enter")
+  # These are link items, since under old policies options do not pass through a static library.
+  target_link_libraries(x3d2::nvtx_hooks INTERFACE -Wl,--undefined=__cyg_profile_func_enter)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     target_compile_definitions(x3d2_nvtx_hooks PRIVATE X3D2_NVTX_WRAP_CATCH)
-    target_link_options(x3d2::nvtx_hooks INTERFACE "LINKER:--wrap=__cxa_begin_catch")
+    target_link_libraries(x3d2::nvtx_hooks INTERFACE -Wl,--wrap=__cxa_begin_catch)
   endif()
 endfunction()
 
@@ -81,5 +82,9 @@ function(x3d2_nvtx_instrument_functions target)
   if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     set_property(TARGET ${target} APPEND PROPERTY
                  INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:x3d2::nvtx_hooks>")
+  elseif(type STREQUAL "SHARED_LIBRARY" AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Its exceptions may be caught in the targets that link it.
+    set_property(TARGET ${target} APPEND PROPERTY
+                 INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:$<LINK_ONLY:x3d2::nvtx_hooks>>")
   endif()
 endfunction()

@@ -1,17 +1,26 @@
 # The public targets, the same through find_package and add_subdirectory. Needs X3D2_NVTX,
-# x3d2_nvtx_INCLUDE_DIR, x3d2_nvtx_BINDINGS_DIR, and x3d2::nvtx3 unless the switch is off.
+# x3d2_nvtx_INCLUDE_DIR, x3d2_nvtx_BINDINGS_DIR, x3d2_nvtx_CONSUMER_HAS_CXX, and x3d2::nvtx3 unless
+# the switch is off.
 #
 # They are imported, so that a project which links them can still export its own targets. The
 # compiled parts behind them are built only if something links them.
 
+function(x3d2_nvtx_add_cxx_library name type)
+  add_library(${name} ${type} EXCLUDE_FROM_ALL ${ARGN})
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+  # A project without C++ meant its add_compile_options for another compiler.
+  if(NOT x3d2_nvtx_CONSUMER_HAS_CXX AND NOT CMAKE_PROJECT_NAME STREQUAL "x3d2_nvtx")
+    set_property(TARGET ${name} PROPERTY COMPILE_OPTIONS "")
+  endif()
+endfunction()
+
 # An archive of C++ that hides the fact. CMake would link any target that depends on a C++ archive
 # with the C++ compiler, and drop a Fortran program's flags; a plain file name has no language.
 function(x3d2_nvtx_add_archive interface archive)
-  add_library(${archive} STATIC EXCLUDE_FROM_ALL ${ARGN})
+  x3d2_nvtx_add_cxx_library(${archive} STATIC ${ARGN})
   target_link_libraries(${archive} PRIVATE x3d2::nvtx)
   set_target_properties(${archive} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+    POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON INTERPROCEDURAL_OPTIMIZATION OFF)
   target_link_libraries(${interface} INTERFACE "$<TARGET_FILE:${archive}>" ${CMAKE_DL_LIBS})
   add_dependencies(${interface} ${archive})
 endfunction()
@@ -73,8 +82,8 @@ cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL x3d2_nvtx_add_fortran)
 # The spy is a shared library because NVTX loads tools by path. It works with the switch off too,
 # for raw NVTX calls and to show that nothing is sent.
 set(spy_dir "${x3d2_nvtx_BINDINGS_DIR}/spy")
-add_library(x3d2_nvtx_spy SHARED EXCLUDE_FROM_ALL "${spy_dir}/spy.cpp" "${spy_dir}/attach.cpp")
-set_target_properties(x3d2_nvtx_spy PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+x3d2_nvtx_add_cxx_library(x3d2_nvtx_spy SHARED "${spy_dir}/spy.cpp" "${spy_dir}/attach.cpp")
+target_compile_options(x3d2_nvtx_spy PRIVATE -fexceptions -UNVTX_DISABLE)
 target_compile_features(x3d2_nvtx_spy PRIVATE cxx_std_17)
 target_include_directories(x3d2_nvtx_spy PRIVATE "${x3d2_nvtx_INCLUDE_DIR}")
 if(TARGET x3d2::nvtx3)

@@ -1,7 +1,12 @@
 module m_flow
   implicit none
   private
-  public :: step
+  public :: step, apart
+
+  interface
+    module subroutine apart()
+    end subroutine apart
+  end interface
 
 contains
 
@@ -9,6 +14,7 @@ contains
     integer, intent(inout) :: value
     value = tiny_part(value)
     call nested()
+    call apart()
   contains
     subroutine nested()
       value = value + 1
@@ -21,6 +27,16 @@ contains
   end function tiny_part
 
 end module m_flow
+
+submodule(m_flow) implementation
+contains
+  module subroutine apart()
+    call private_part()
+  end subroutine apart
+
+  subroutine private_part()
+  end subroutine private_part
+end submodule implementation
 
 subroutine outside(value)
   implicit none

@@ -66,12 +66,21 @@ def test_three_languages_share_one_state():
     assert seen.lines == ["push step", *step, OPENS, *step, CLOSES, "pop step"]
 
 
-@pytest.mark.parametrize("switch", [[], ["-DX3D2_NVTX=0"]])
+@pytest.mark.parametrize("switch", [[], ["-DX3D2_NVTX=0"], ["-DX3D2_NVTX", "-DNVTX_DISABLE"]])
 def test_compiled_out_the_module_stands_alone(tmp_path, switch):
     flags = ["-std=f2008", "-Wall", "-Wextra", "-Werror", *switch]
     solver = SOURCE_DIR / "tests/bindings/solver_program.f90"
     run(os.environ["FC"], *flags, MODULE, solver, "-o", "solver", cwd=tmp_path)
     assert run(tmp_path / "solver").stdout == "F\n"
+
+
+@pytest.mark.parametrize("option", ["-fdefault-real-8", "-fdefault-integer-8", "-freal-4-real-8"])
+def test_options_that_promote_kinds_keep_the_numbers(tmp_path, option):
+    sources = [MODULE, SOURCE_DIR / "tests/bindings/fortran_program.f90"]
+    archive = BUILD_DIR / "libx3d2_nvtx_c.a"
+    run(os.environ["FC"], option, "-DX3D2_NVTX", *sources, archive, "-ldl", cwd=tmp_path)
+    numbers = [event.payload for event in Spied(tmp_path / "a.out", "attributes").events]
+    assert [number for number in numbers if number] == [str(2**40), "-3", "0.5", "0.25", "7"]
 
 
 def test_a_word_as_the_switch_does_not_compile(tmp_path):
@@ -81,6 +90,8 @@ def test_a_word_as_the_switch_does_not_compile(tmp_path):
 
 def test_procedures_have_readable_names():
     seen = Spied(program("functions_fortran"))
-    calls = "MAIN { m_flow::step { m_flow::tiny_part { } nested { } } outside { } }"
+    submodule = "m_flow::apart { m_flow::private_part { } }"
+    step = f"m_flow::step {{ m_flow::tiny_part {{ }} nested {{ }} {submodule} }}"
+    calls = f"MAIN {{ {step} outside {{ }} }}"
     assert calls in seen.outline("functions") and seen.stdout == "3\n"
     assert seen.first("push m_flow::step@functions").file.endswith("functions_fortran.f90")

@@ -43,7 +43,7 @@ def test_an_exception_closes_the_functions_it_leaves_before_it_is_caught(instrum
 
 def test_longjmp_stays_balanced(instrumented):
     outline = Spied(instrumented, "longjmp").outline("functions")
-    assert outline == "main { lander() { jumper() { } } }"
+    assert outline == "main { lander() { jumper() { } jumper() { } } }"
 
 
 def test_an_unsent_recursive_call_does_not_close_the_sent_one(instrumented):

@@ -39,3 +39,17 @@ def test_the_documented_lines_for_makefiles(prefix, tmp_path):
     run("sh", "-ec", lines, env={"PREFIX": prefix, "NVTX": NVTX_DIR}, cwd=tmp_path)
     assert Spied(tmp_path / "solver").lines.count("push ADIOS2_I/O_Step") == 3
     assert "push write@io" in Spied(tmp_path / "app").lines
+
+
+def test_fortran_may_be_enabled_in_a_later_directory_only(prefix, tmp_path):
+    copy_project(
+        "tests/package/fortran", tmp_path / "later", "solver_program.f90", "functions_fortran.f90"
+    )
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.25)
+        project(outer LANGUAGES CXX)
+        find_package(x3d2_nvtx REQUIRED)
+        add_subdirectory(later)""")
+    configure(tmp_path, CMAKE_PREFIX_PATH=prefix, FIRST_LANGUAGE="Fortran", **WITH_NVTX)
+    build(tmp_path)
+    assert Spied(tmp_path / "out/later/app").lines.count("push ADIOS2_I/O_Step") == 3

@@ -16,6 +16,7 @@ struct counting_tool {
   static inline thread_local long marks = 0;
   static inline void (*during_start_up)() = nullptr;
   static inline void (*during_registration)() = nullptr;
+  static inline void (*during_end)() = nullptr;
 
   static void attach() {
     unsetenv("NVTX_INJECTION64_PATH");
@@ -28,6 +29,10 @@ struct counting_tool {
   static int pop(nvtxDomainHandle_t) { return ++pops, -1; }
   static int pop_default() { return ++pops, -1; }
   static void mark(nvtxDomainHandle_t, nvtxEventAttributes_t const*) { ++marks; }
+
+  static void end(nvtxDomainHandle_t, nvtxRangeId_t) {
+    if (during_end != nullptr) during_end();
+  }
 
   static nvtxDomainHandle_t create_domain(char const*) {
     return reinterpret_cast<nvtxDomainHandle_t>(std::intptr_t{++registrations});
@@ -54,6 +59,7 @@ struct counting_tool {
     nvtx->GetModuleFunctionTable(NVTX_CB_MODULE_CORE2, &table, &size);
     take(NVTX_CBID_CORE2_DomainRangePushEx, &push);
     take(NVTX_CBID_CORE2_DomainRangePop, &pop);
+    take(NVTX_CBID_CORE2_DomainRangeEnd, &end);
     take(NVTX_CBID_CORE2_DomainMarkEx, &mark);
     take(NVTX_CBID_CORE2_DomainCreateA, &create_domain);
     take(NVTX_CBID_CORE2_DomainRegisterStringA, &register_string);

@@ -6,6 +6,8 @@
 #include "../support/counting_tool.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <functional>
 #include <thread>
 
@@ -199,6 +201,25 @@ TEST(capture, counts_all_threads_together) {
   });
 }
 
+TEST(capture, no_entry_begins_while_the_tool_is_stopping) {
+  in_new_process({{"X3D2_NVTX_CAPTURE", "a:1"}}, [] {
+    static std::thread other;
+    static std::atomic<bool> entered{false};
+    counting_tool::attach();
+    counting_tool::during_end = [] {
+      other = std::thread{[] {
+        nvtx::scoped_range range{"a"};
+        entered = true;
+      }};
+      std::this_thread::sleep_for(std::chrono::milliseconds{50});
+      EXPECT_FALSE(entered);
+    };
+    { nvtx::scoped_range last{"a"}; }
+    other.join();
+    EXPECT_TRUE(entered);
+  });
+}
+
 TEST(capture, a_window_that_never_opened_says_why_at_exit) {
   in_new_process({{"X3D2_NVTX_CAPTURE", "a:4-9"}}, three_steps,
                  one_warning("X3D2_NVTX_CAPTURE=a:4-9 never opened: 'a' was seen 3 times\n"));
@@ -206,4 +227,6 @@ TEST(capture, a_window_that_never_opened_says_why_at_exit) {
                  one_warning("no profiler is attached"));
   in_new_process({{"X3D2_NVTX_CAPTURE", "a"}, {"X3D2_NVTX", "0"}}, three_steps,
                  one_warning("switched off"));
+  in_new_process(
+      {{"X3D2_NVTX_CAPTURE", "a"}}, [] {}, one_warning("0 times (no annotation ran)"));
 }

@@ -60,6 +60,26 @@ TEST(spy_record, reads_wide_and_missing_messages) {
   EXPECT_EQ(watcher.transcript(), (lines{"mark caf\u00e9", "mark ", "mark "}));
 }
 
+#if defined(NVTX_EXT_COUNTERS_COMPATID)
+TEST(spy_record, keeps_events_with_structured_payloads_and_counters_with_chosen_ids) {
+  spy watcher;
+  nvtxRangePushPayload(nullptr, nullptr, 0);
+  nvtxRangePop();
+  nvtxRangePushA("a");
+  nvtxRangePopPayload(nullptr, nullptr, 0);
+  nvtxRangeEndPayload(nullptr, nvtxRangeStartPayload(nullptr, nullptr, 0), nullptr, 0);
+  nvtxMarkPayload(nullptr, nullptr, 0);
+  nvtxCounterAttr_t counter{};
+  counter.name = "chosen";
+  counter.counterId = NVTX_COUNTER_ID_STATIC_START;
+  nvtxCounterRegister(nullptr, &counter);
+  nvtxCounterSampleInt64(nullptr, NVTX_COUNTER_ID_STATIC_START, 1);
+  EXPECT_EQ(watcher.transcript(), (lines{"push ", "pop ", "push a", "pop a", "start ", "end ",
+                                         "mark ", "counter chosen"}));
+  EXPECT_TRUE(watcher.balanced());
+}
+#endif
+
 TEST(spy_record, each_spy_sees_its_own_lifetime) {
   nvtxMarkA("before");
   spy outer;

@@ -55,6 +55,12 @@ def test_nvtx_disable_is_never_defined():
         assert "define NVTX_DISABLE" not in compile_cxx(PRELUDE, "-E", "-dM", *switch).stdout
 
 
+@pytest.mark.parametrize("flags", [NVTX, [], [*NVTX, "-D__CUDA_ARCH__"]])
+def test_a_macro_takes_one_counter_value_on_host_and_device(flags):
+    source = '#include <x3d2/nvtx.hpp>\nX3D2_NVTX_RANGE("a"); __COUNTER__'
+    assert compile_cxx(source, "-E", "-P", *flags).stdout.split()[-1] == "1"
+
+
 @pytest.mark.parametrize("value", ["ON", "OFF", "2", "-1", "true", ""])
 def test_any_other_switch_value_is_an_error_that_says_so(value):
     result = compile_cxx("#include <x3d2/nvtx.h>", f"-DX3D2_NVTX={value}", status=1)

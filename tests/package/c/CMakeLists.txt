@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(c_consumer LANGUAGES C)
+add_compile_options(-std=c99 -Werror)  # a C++ compiler would refuse these
 
 if(FROM_DIRECTORY)
   add_subdirectory("${FROM_DIRECTORY}" x3d2-nvtx)

@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(fortran_consumer LANGUAGES ${FIRST_LANGUAGE})
+add_compile_options(-std=f2008 -Werror)  # a C++ compiler would refuse these
 
 find_package(x3d2_nvtx REQUIRED)
 enable_language(Fortran)

@@ -41,17 +41,4 @@ name const& folded_name() {
   return *folded;
 }
 
-std::string to_utf8(wchar_t const* text) {
-  constexpr std::array<std::uint32_t, 4> lead{0x00, 0xc0, 0xe0, 0xf0};
-  std::string bytes;
-  for (; text && *text; ++text) {
-    std::uint32_t code = std::char_traits<wchar_t>::to_int_type(*text);
-    if (code > 0x10ffff) code = 0xfffd;
-    unsigned rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    bytes += static_cast<char>(lead[rest] | code >> (6 * rest));
-    while (rest-- > 0) bytes += static_cast<char>(0x80 | (code >> (6 * rest) & 0x3f));
-  }
-  return bytes;
-}
-
 }  // namespace x3d2::prof::recorder

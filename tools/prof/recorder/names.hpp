@@ -32,9 +32,6 @@ name const& intern(name const* domain, std::string_view text);
 
 name const& folded_name();
 
-/// Wide messages are UTF-32 on Linux.
-std::string to_utf8(wchar_t const* text);
-
 inline std::string_view text_or_empty(char const* text) noexcept { return text ? text : ""; }
 
 }  // namespace x3d2::prof::recorder

@@ -48,7 +48,9 @@ struct counter {
   name const* label;
   std::uint64_t schema;
 
-  std::uint64_t natural_id() const { return made_by_tool | to_handle<std::uintptr_t>(*label); }
+  std::uint64_t natural_id() const {
+    return made_by_tool | reinterpret_cast<std::uintptr_t>(label);
+  }
 };
 
 std::uint64_t register_counter(nvtxDomainHandle_t domain, nvtxCounterAttr_t const* attributes) {
@@ -189,26 +191,24 @@ void end(nvtxDomainHandle_t, nvtxRangeId_t id, payloads, std::size_t) {
 
 extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(
     nvtxExtModuleInfo_t* module) {
-  if (!module || module->segmentsCount == 0 || !attach()) return 0;
-  auto const install = [&segment = module->segments[0]](std::size_t slot, auto* function) {
-    if (slot < segment.slotCount)
-      segment.functionSlots[slot] = reinterpret_cast<intptr_t>(function);
-  };
+  if (!module || !attach()) return 0;
   if (module->moduleId == NVTX_EXT_COUNTERS_MODULEID &&
       module->compatId == NVTX_EXT_COUNTERS_COMPATID) {
-    install(NVTX3EXT_CBID_nvtxCounterRegister, register_counter);
-    install(NVTX3EXT_CBID_nvtxCounterSampleInt64, &sample<std::int64_t>);
-    install(NVTX3EXT_CBID_nvtxCounterSampleFloat64, &sample<double>);
-    install(NVTX3EXT_CBID_nvtxCounterSample, sample_bytes);
+    nvtx::detail::fill_extension(*module,
+                                 {{NVTX3EXT_CBID_nvtxCounterRegister, register_counter},
+                                  {NVTX3EXT_CBID_nvtxCounterSampleInt64, &sample<std::int64_t>},
+                                  {NVTX3EXT_CBID_nvtxCounterSampleFloat64, &sample<double>},
+                                  {NVTX3EXT_CBID_nvtxCounterSample, sample_bytes}});
   }
   if (module->moduleId == NVTX_EXT_PAYLOAD_MODULEID &&
       module->compatId == NVTX_EXT_PAYLOAD_COMPATID) {
-    install(NVTX3EXT_CBID_nvtxPayloadSchemaRegister, register_schema);
-    install(NVTX3EXT_CBID_nvtxMarkPayload, mark);
-    install(NVTX3EXT_CBID_nvtxRangePushPayload, push);
-    install(NVTX3EXT_CBID_nvtxRangePopPayload, pop);
-    install(NVTX3EXT_CBID_nvtxRangeStartPayload, start);
-    install(NVTX3EXT_CBID_nvtxRangeEndPayload, end);
+    nvtx::detail::fill_extension(*module,
+                                 {{NVTX3EXT_CBID_nvtxPayloadSchemaRegister, register_schema},
+                                  {NVTX3EXT_CBID_nvtxMarkPayload, mark},
+                                  {NVTX3EXT_CBID_nvtxRangePushPayload, push},
+                                  {NVTX3EXT_CBID_nvtxRangePopPayload, pop},
+                                  {NVTX3EXT_CBID_nvtxRangeStartPayload, start},
+                                  {NVTX3EXT_CBID_nvtxRangeEndPayload, end}});
   }
   return 1;
 }

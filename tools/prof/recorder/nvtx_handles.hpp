@@ -2,7 +2,7 @@
 #pragma once
 
 #define NVTX_NO_IMPL
-#include <nvtx3/nvToolsExt.h>
+#include <x3d2/nvtx/detail/tool_side.hpp>
 
 #include "recorder/names.hpp"
 
@@ -10,11 +10,6 @@ namespace x3d2::prof::recorder {
 
 inline name const* from_handle(void const* handle) noexcept {
   return static_cast<name const*>(handle);
-}
-
-template <class Handle>
-Handle to_handle(name const& of) noexcept {
-  return reinterpret_cast<Handle>(const_cast<name*>(&of));
 }
 
 /// A string registered in one domain may be used in another.

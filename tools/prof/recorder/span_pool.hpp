@@ -13,7 +13,8 @@ namespace x3d2::prof::recorder {
 /// Not a std::optional: copying one through memory stalls, which cost a third of a range's time.
 struct payload {
   payload() = default;
-  payload(double given) : number{given}, present{1} {}
+  template <class Number>
+  payload(Number given) : number{static_cast<double>(given)}, present{1} {}
 
   double number = 0;
   std::uint32_t present = 0;

@@ -24,9 +24,13 @@ inline void open_capture() noexcept {
   capture.is_open = true;
 }
 
+/// A tool may take long to stop. Other threads wait with their next entries meanwhile.
 X3D2_NVTX_DETAIL_COLD void close_capture() noexcept {
+  visit const call;
+  hold const guard{call};
   capture_state& capture = process().capture;
   if (capture.is_open.exchange(false)) send_end(capture.domain_handle, capture.range_id);
+  capture.done_counting = true;
 }
 
 /// Counts one entry of the chosen name, and returns whether its end closes the window. The caller
@@ -36,17 +40,19 @@ X3D2_NVTX_DETAIL_COLD bool count_capture_entry() noexcept {
   capture_state& capture = process().capture;
   capture_spec const& spec = capture.spec;
   std::uint64_t const entry = ++capture.entries;
-  if (entry == spec.first) open_capture();
-  if (entry == (spec.last == capture_spec::until_exit ? spec.first : spec.last)) {
-    capture.done_counting = true;
+  if (entry == spec.first) {
+    open_capture();
+    capture.done_counting = spec.last == capture_spec::until_exit;
   }
   return entry == spec.last;
 }
 
-/// At exit. A forked child leaves this to its parent.
+/// At exit, with the process's lock held. A forked child leaves this to its parent.
 X3D2_NVTX_DETAIL_COLD void finish_capture() noexcept {
   process_state const& shared = process();
   capture_state const& capture = shared.capture;
+  bool const annotated = shared.settings_read;
+  read_settings();
   if (!capture.spec.is_set() || capture.reading_process != getpid()) return;
   close_capture();
   if (capture.entries >= capture.spec.first) return;
@@ -57,6 +63,8 @@ X3D2_NVTX_DETAIL_COLD void finish_capture() noexcept {
   char const* cause = "";
   if (!switched_on()) {
     cause = " (ranges are switched off)";
+  } else if (!annotated) {
+    cause = " (no annotation ran)";
   } else if (!shared.has_tool) {
     cause = " (no profiler is attached, so nothing is counted)";
   }

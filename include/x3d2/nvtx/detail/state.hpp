@@ -48,7 +48,8 @@ struct frame {
   std::uintptr_t stack_address;  // of an instrumented function, else zero
   bool sent;
   bool closes_capture;
-  bool ended;  // by the program, and waiting for an inner range
+  bool ended;                     // by the program, and waiting for an inner range
+  std::uint32_t entry_point = 0;  // of an instrumented function: where in the code its hook ran
 };
 
 struct thread_state {

@@ -1,0 +1,1 @@
+void thrower() { throw 1; }
