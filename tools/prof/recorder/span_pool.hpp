@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "recorder/call_tree.hpp"
@@ -65,5 +66,40 @@ class span_pool {
   slot* free_ = nullptr;
   std::atomic<slot*> returned_{nullptr};  ///< Freed by other threads.
 };
+
+inline std::uint64_t span_pool::open(span const& started, std::uint32_t thread_id) {
+  if (!free_) free_ = returned_.exchange(nullptr, std::memory_order_acquire);
+  if (!free_ && !add_block()) return 0;
+  slot& taken = *std::exchange(free_, free_->next_free);
+  taken.held.started_as = started.started_as;
+  taken.held.value.number = started.value.number;
+  taken.held.value.present = started.value.present;
+  taken.held.begin_ns = started.begin_ns;
+  taken.shown->thread_id = thread_id;
+  taken.shown->begin_ns = started.begin_ns;
+  live::publish(taken.shown->statistic, started.started_as->statistic.id);
+  taken.last_id += one_use;
+  taken.open_id.store(taken.last_id, std::memory_order_release);
+  return taken.last_id;
+}
+
+inline std::optional<span_pool::span> span_pool::close(std::uint64_t id) noexcept {
+  block* const home = directory_[id % one_use / block_size].load(std::memory_order_acquire);
+  if (!home || id < one_use) return {};
+  slot& freed = (*home)[id % block_size];
+  span_pool& owner = *freed.owner;
+  if (&owner.file_ != &file_ || !freed.open_id.compare_exchange_strong(id, 0)) return {};
+
+  span const ended = freed.held;
+  live::publish(freed.shown->statistic, live::record_id{0});
+  if (&owner == this) {
+    freed.next_free = std::exchange(free_, &freed);
+  } else {
+    freed.next_free = owner.returned_.load();
+    while (!owner.returned_.compare_exchange_weak(freed.next_free, &freed)) {
+    }
+  }
+  return ended;
+}
 
 }  // namespace x3d2::prof::recorder
