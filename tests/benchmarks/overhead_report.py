@@ -14,6 +14,7 @@ from pathlib import Path
 
 MODES = {"no tool": ([], "1"), "switched off": (["--tool"], "0"), "idle tool": (["--tool"], "1")}
 REPETITIONS = 7
+TIMINGS = 50
 
 
 def run(command: list[str], switch: str = "1", source: str | None = None) -> str:
@@ -41,16 +42,16 @@ def instructions(program: list[str], switch: str) -> dict[str, float]:
     return net_of_loop(costs)
 
 
-def nanoseconds(program: list[str], switch: str, threads: int) -> dict[str, float]:
-    """The least CPU time for each range on each thread."""
-    options = ["--benchmark_format=json", "--benchmark_min_time=0.03"]
-    options += [f"--benchmark_repetitions={REPETITIONS}", f"--benchmark_filter=threads:{threads}"]
-    costs: dict[str, float] = {}
+def nanoseconds(program: list[str], switch: str) -> dict[int, dict[str, float]]:
+    """By thread count, the least CPU time for each range on each thread."""
+    options = ["--benchmark_format=json", "--benchmark_min_time=0.01"]
+    options += [f"--benchmark_repetitions={TIMINGS}", "--benchmark_enable_random_interleaving"]
+    costs: dict[int, dict[str, float]] = {1: {}, 2: {}}
     for row in json.loads(run([*program, *options], switch))["benchmarks"]:
         if row["run_type"] == "iteration":
-            name = row["name"].partition("/")[0]
-            costs[name] = min(row["cpu_time"], costs.get(name, row["cpu_time"]))
-    return net_of_loop(costs)
+            name, least = row["name"].partition("/")[0], costs[row["threads"]]
+            least[name] = min(row["cpu_time"], least.get(name, row["cpu_time"]))
+    return {threads: net_of_loop(least) for threads, least in costs.items()}
 
 
 def compile_seconds(compiler: list[str], header: str, guard: str) -> float:
@@ -65,11 +66,12 @@ def main(program: str, compiler: str, include_dir: str, nvtx_dir: str) -> None:
     columns = {}
     for mode, (options, switch) in MODES.items():
         columns[f"{mode}: instructions"] = instructions([program, *options], switch)
-        columns[f"{mode}: ns"] = nanoseconds([program, *options], switch, threads=1)
-    columns["idle tool, 2 threads: ns"] = nanoseconds([program, "--tool"], "1", threads=2)
+        times = nanoseconds([program, *options], switch)
+        columns[f"{mode}: ns"] = times[1]
+    columns[f"{mode}, 2 threads: ns"] = times[2]
 
     print("| | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
-    for name in columns["no tool: ns"]:
+    for name in columns["no tool: instructions"]:
         cells = [
             f"{costs[name]:.{int(title.endswith(' ns'))}f}" for title, costs in columns.items()
         ]

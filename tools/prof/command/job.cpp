@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "command/summary.hpp"
 #include "command/text.hpp"
@@ -21,9 +22,9 @@ std::string job_text(run_description const& run) {
       run.world_size ? " of " + counted(static_cast<unsigned>(*run.world_size), "rank") : "");
 }
 
-std::string ranks_text(std::vector<int> ranks) {
-  std::sort(ranks.begin(), ranks.end());
-  return (ranks.front() == ranks.back() ? "rank " : "ranks ") + runs_text(runs_in(ranks));
+std::string ranks_text(std::vector<int> const& ranks) {
+  std::set<int> const sorted{ranks.begin(), ranks.end()};
+  return (sorted.size() == 1 ? "rank " : "ranks ") + runs_text(runs_in(sorted));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ std::string joined(std::vector<std::string> const& parts, std::string_view separ
   return text;
 }
 
-std::vector<std::pair<int, int>> runs_in(std::vector<int> const& sorted) {
+std::vector<std::pair<int, int>> runs_in(std::set<int> const& sorted) {
   std::vector<std::pair<int, int>> runs;
   for (int const number : sorted) {
     if (runs.empty() || number - 1 > runs.back().second) runs.emplace_back(number, number);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,7 +38,7 @@ std::string joined(std::vector<std::string> const& parts, std::string_view separ
 
 /// `0-36, 38-511`, from sorted numbers. A long list is cut short and says so.
 std::string runs_text(std::vector<std::pair<int, int>> const& runs);
-std::vector<std::pair<int, int>> runs_in(std::vector<int> const& sorted);
+std::vector<std::pair<int, int>> runs_in(std::set<int> const& sorted);
 
 /// Escapes what a terminal would obey rather than show.
 std::string printable(std::string_view text);
