@@ -112,19 +112,29 @@ def jacobi(kernel: str) -> list[str]:
     return ["jacobi", "--backend", "cuda", "--kernel", kernel, "--json"]
 
 
+def jacobi_seconds(tool: list[str], kernel: str) -> tuple[float, float]:
+    """Those of the main loop, and those around it."""
+    begin = time.perf_counter()
+    lines = run(*tool, *jacobi(kernel)).splitlines()
+    loop = json.loads(next(line for line in lines if line.startswith("{")))["seconds"]
+    return loop, time.perf_counter() - begin - loop
+
+
+def measure_slowdown(name: str, tool: list[str], kernel: str, rounds: int, most: float) -> None:
+    pairs = [(jacobi_seconds([], kernel), jacobi_seconds(tool, kernel)) for _ in range(rounds)]
+    slowdown = statistics.median(under[0] / alone[0] for alone, under in pairs)
+    show(f"jacobi {kernel} under {name}: main loop over its time alone", slowdown, most)
+    added = statistics.median(under[1] - alone[1] for alone, under in pairs)
+    show("  added to start-up and exit", added, unit="s")
+
+
 def measure_gpu() -> None:
-    for kernel in ("reference", "blocked"):
-        ratios = []
-        for _ in range(5):
-            alone = json.loads(run(*jacobi(kernel)))["seconds"]
-            under = json.loads(run(*PROFILE, "--csv", kernel, "--", *jacobi(kernel)))["seconds"]
-            ratios.append(under / alone)
-        show(
-            f"jacobi {kernel}: {under:.4f} s; over its time alone", statistics.median(ratios), 1.02
-        )
+    for kernel, rounds in (("reference", 5), ("blocked", 15)):
+        measure_slowdown("x3d2-prof", [*PROFILE, "--csv", kernel, "--"], kernel, rounds, 1.02)
 
     if shutil.which("nsys"):
-        run(*NSYS, "-t", "cuda,nvtx", *jacobi("reference"))
+        for kernel in ("blocked", "reference"):
+            measure_slowdown("nsys", [*NSYS, "-t", "cuda,nvtx"], kernel, 3, math.inf)
         table = run("nsys", "stats", "-q", "-r", "nvtx_kern_sum", "-f", "csv", "nsys.nsys-rep")
         theirs: collections.Counter[str] = collections.Counter()
         for row in csv.DictReader(table.strip().splitlines()):
