@@ -23,7 +23,7 @@ constexpr char const* injection_variable = "NVTX_INJECTION64_PATH";
 
 char own_path[PATH_MAX];  // absolute, since a test may change its directory
 
-// Only C here: an inline C++ function may be the program's instrumented copy, and start NVTX.
+// Only C here: C++ may call the program's annotated operator new, and start NVTX too early.
 __attribute__((constructor)) void attach() {
   Dl_info place{};
   if (dladdr(injection_variable, &place) == 0 || realpath(place.dli_fname, own_path) == nullptr) {

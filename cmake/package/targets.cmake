@@ -86,6 +86,10 @@ x3d2_nvtx_add_cxx_library(x3d2_nvtx_spy SHARED "${spy_dir}/spy.cpp" "${spy_dir}/
 target_compile_options(x3d2_nvtx_spy PRIVATE -fexceptions -UNVTX_DISABLE)
 target_compile_features(x3d2_nvtx_spy PRIVATE cxx_std_17)
 target_include_directories(x3d2_nvtx_spy PRIVATE "${x3d2_nvtx_INCLUDE_DIR}")
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # The program's copy of a standard inline function may be instrumented, and re-enter the spy.
+  target_link_options(x3d2_nvtx_spy PRIVATE LINKER:-Bsymbolic-functions)
+endif()
 if(TARGET x3d2::nvtx3)
   target_sources(x3d2_nvtx_spy PRIVATE "${spy_dir}/callbacks.cpp")
   target_compile_definitions(x3d2_nvtx_spy PRIVATE X3D2_NVTX=1)
