@@ -45,7 +45,9 @@ static void catcher() {
 static std::jmp_buf landing;
 static void jumper() { std::longjmp(landing, 1); }
 static void lander() {
-  for (int volatile round = 0; round < 2; round = round + 1) {
+  int volatile round = 0;
+  while (round < 2) {
+    round = round + 1;
     if (setjmp(landing) == 0) jumper();
   }
 }

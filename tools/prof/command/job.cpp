@@ -128,7 +128,7 @@ void job::add_open_ranges(page& out) const {
         path_text(where.second), where.first == kind::start_end ? " (start/end)" : "", least,
         least == most ? "" : " to " + most);
     if (group.ranks.size() > 1) text += " (" + ranks_text(group.ranks) + ")";
-    groups.push_back({{where.first, group.ranks.size()}, std::move(text)});
+    groups.emplace_back(std::pair{where.first, group.ranks.size()}, std::move(text));
   }
   if (!outside_ranges_.empty()) {
     groups.push_back(
