@@ -34,6 +34,9 @@ class live_directory {
   fs::path const& path() const { return path_; }
   live::control& control() const { return *reinterpret_cast<live::control*>(control_->data()); }
 
+  /// While this is unchanged, listing the folder would find no new process.
+  std::uint32_t processes_begun() const { return live::observe(control().processes_begun); }
+
   /// Records that the run has lasted until now, for a reader that finds the command killed.
   void pulse() const;
   void record_end(int wait_status) const;

@@ -35,7 +35,7 @@ bool process_watch::any_running() const noexcept try {
 }
 
 void process_watch::find_new_processes() {
-  std::uint32_t const begun = live::observe(live_.control().processes_begun);
+  std::uint32_t const begun = live_.processes_begun();
   if (std::exchange(processes_known_, begun) == begun) return;
   for (auto const& path : process_files_in(live_.path())) {
     if (known_.count(path) != 0) continue;

@@ -178,8 +178,7 @@ int run(run_options const& options) {
 
   std::optional<timeline> trace;
   if (!names.trace.empty()) {
-    trace.emplace(names.trace, live.path(), live.control().start_ns,
-                  fs::path{options.command[0]}.filename().string());
+    trace.emplace(names.trace, live, fs::path{options.command[0]}.filename().string());
   }
   process_watch processes{live};
   int const wait_status = wait_for_end(program, live, processes, trace);

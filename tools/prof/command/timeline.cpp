@@ -5,7 +5,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "command/live_directory.hpp"
 #include "command/profile_json.hpp"
 #include "command/text.hpp"
 
@@ -21,10 +20,10 @@ void append_number(std::string& text, Integer number) {
 
 }  // namespace
 
-timeline::timeline(fs::path path, fs::path live_path, std::uint64_t origin_ns, std::string program)
+timeline::timeline(fs::path path, live_directory const& live, std::string program)
     : path_{std::move(path)},
-      live_path_{std::move(live_path)},
-      origin_ns_{origin_ns},
+      live_{live},
+      origin_ns_{live.control().start_ns},
       program_{std::move(program)} {}
 
 bool timeline::drain() {
@@ -69,9 +68,12 @@ timeline::event_name timeline::name_for(kind of, label const& id) {
 
 void timeline::find_sources() {
   last_search_ns_ = read_clock(CLOCK_MONOTONIC);
-  for (auto const& path : process_files_in(live_path_)) {
+  std::uint32_t const begun = live_.processes_begun();
+  if (begun == processes_known_) return;
+  for (auto const& path : process_files_in(live_.path())) {
     if (sources_.count(path) == 0) sources_.emplace(path, std::make_unique<source>(path));
   }
+  processes_known_ = begun;
 }
 
 bool timeline::drain(source& from) {

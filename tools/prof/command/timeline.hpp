@@ -8,6 +8,7 @@
 #include <memory>
 #include <tuple>
 
+#include "command/live_directory.hpp"
 #include "command/live_file.hpp"
 #include "command/live_reader.hpp"
 
@@ -15,7 +16,7 @@ namespace x3d2::prof {
 
 class timeline {
  public:
-  timeline(fs::path path, fs::path live_path, std::uint64_t origin_ns, std::string program);
+  timeline(fs::path path, live_directory const& live, std::string program);
 
   /// Takes what the recorders have queued, and returns whether there was any. It goes on taking
   /// after a failed write, so that the program is not held up; finish() reports the failure.
@@ -63,8 +64,10 @@ class timeline {
   std::int64_t gpu_track(std::int64_t process, live::trace_event const& event);
   void flush();
 
-  fs::path path_, live_path_;
+  fs::path path_;
+  live_directory const& live_;
   std::uint64_t origin_ns_, last_search_ns_ = 0;
+  std::uint32_t processes_known_ = 0;
   std::string program_;
   descriptor file_;
   std::string pending_, failure_;
