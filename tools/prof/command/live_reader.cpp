@@ -76,11 +76,11 @@ class process_reader {
   void add_histogram_row(live::record_id id) {
     live::histogram_row const from = file_.get<live::histogram_row>(id);
     file_.require(from.row < buckets::rows);
-    statistics part;
+    histogram part;
     for (unsigned index = 0; index < buckets::per_row; ++index) {
-      part.durations.append(from.row * buckets::per_row + index, from.counts[index]);
+      part.append(from.row * buckets::per_row + index, from.counts[index]);
     }
-    row_of(from.statistic).measured.add(part);
+    row_of(from.statistic).measured.durations.add(part);
   }
 
   void time_open(thread_id const& where, row_tree::row& row, std::uint64_t begin) {

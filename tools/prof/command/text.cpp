@@ -10,6 +10,7 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace x3d2::prof {
 namespace {
@@ -70,9 +71,7 @@ std::string value_text(double value) {
 std::string percent_text(double fraction) { return sentence("{:.1f}%", 100 * fraction); }
 
 std::string joined(std::vector<std::string> const& parts, std::string_view separator) {
-  std::string text;
-  for (auto const& part : parts) (text += &part == parts.data() ? "" : separator) += part;
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::vector<std::pair<int, int>> runs_in(std::set<int> const& sorted) {
