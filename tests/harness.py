@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,6 +12,20 @@ import pytest
 
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 BUILD_DIR = Path(os.environ.get("X3D2_NVTX_BUILD_DIR", SOURCE_DIR / "build/default")).resolve()
+
+# Containers run as root on few cores. The rest keeps Open MPI off the network.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMP_NUM_THREADS": "1",
+}
 
 
 def run(*command, env=None, status=0, timeout=600, **options):
@@ -26,6 +41,11 @@ def run(*command, env=None, status=0, timeout=600, **options):
     if status is not None:
         assert result.returncode == status, f"{result.args}\n{result.stdout}\n{result.stderr}"
     return result
+
+
+def limit(kind, most):
+    """A `preexec_fn` that sets one resource limit."""
+    return lambda: resource.setrlimit(kind, (most, most))
 
 
 def program(name):
@@ -44,11 +64,14 @@ def require_gpu():
         pytest.skip("no GPU")
 
 
+def nsys_command(report, trace="nvtx", options=()):
+    quiet = ["-s", "none", "--cpuctxsw=none"]
+    return [tool("nsys"), "profile", "-t", trace, *quiet, *options, "-o", report]
+
+
 def nsys_profile(report, *command, trace="nvtx", options=(), env=None, status=0):
     """Profiles `command` into `report`, a path without its extension."""
-    quiet = ["-s", "none", "--cpuctxsw=none"]
-    profile = [tool("nsys"), "profile", "-t", trace, *quiet, *options, "-o", report]
-    return run(*profile, *command, env=env, status=status)
+    return run(*nsys_command(report, trace, options), *command, env=env, status=status)
 
 
 def nsys_stats(report, table="nvtx_sum"):

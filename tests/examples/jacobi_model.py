@@ -4,24 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from harness import program, run, tool
+from harness import MPI_SETTINGS, program, run, tool
 
 KERNELS = ["reference", "fused", "blocked"]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
-
-# Containers run as root on few cores. The rest keeps Open MPI off the network.
-MPI_SETTINGS = {
-    "OMPI_ALLOW_RUN_AS_ROOT": 1,
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
-    "OMPI_MCA_rmaps_base_oversubscribe": 1,
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_MCA_mpi_yield_when_idle": 1,
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMP_NUM_THREADS": 1,
-}
 
 
 def random_cells(numbers):

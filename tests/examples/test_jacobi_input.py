@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 from examples.jacobi_model import NO_GPU, assert_same_bits, solve, start
-from harness import program, run
+from harness import limit, program, run
 
 # Hours of work, so a fault that is found only afterwards times the test out.
 LONG_RUN = ["--backend", "cpu", "--size", 2000, "--iterations", "1e9", "--tolerance", 0]
@@ -20,10 +20,6 @@ def refusal(*options, status=1, **settings):
     [line] = result.stderr.splitlines()
     assert line.startswith("jacobi: ")
     return line
-
-
-def limit(kind, most):
-    return lambda: resource.setrlimit(kind, (most, most))
 
 
 @pytest.mark.parametrize(

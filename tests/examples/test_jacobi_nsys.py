@@ -1,18 +1,26 @@
 """The ranges of jacobi on the CPU, as Nsight Systems records them."""
 
+import signal
 import sqlite3
 
 from examples.jacobi_model import flags, mpirun
-from harness import nsys_counts, nsys_profile, program, tool
+from harness import nsys_command, nsys_counts, nsys_profile, program
 
 
-def jacobi(**options):
-    return [program("jacobi"), *flags(backend="cpu", size=128, **options)]
+def jacobi(size=128, **options):
+    return [program("jacobi"), *flags(backend="cpu", size=size, **options)]
 
 
 def test_reference_has_the_textbook_ranges(tmp_path):
     nsys_profile(tmp_path / "report", *jacobi(kernel="reference"))
     assert nsys_counts(tmp_path / "report") == {":main_loop": 1, ":loop1": 1000, ":loop2": 1000}
+
+
+def test_the_stock_capture_records_one_entry_and_ends_the_program(tmp_path):
+    endless = jacobi(kernel="reference", iterations=10**9, tolerance=0, size=1024)
+    options = ["-c", "nvtx", "-p", "loop1"]
+    nsys_profile(tmp_path / "report", *endless, options=options, status=128 + signal.SIGTERM)
+    assert nsys_counts(tmp_path / "report") == {":loop1": 1}
 
 
 def test_kernels_and_snapshot_stages_are_labelled(tmp_path):
@@ -47,9 +55,8 @@ def test_kernels_and_snapshot_stages_are_labelled(tmp_path):
 
 
 def test_one_report_for_each_rank(tmp_path):
-    profile = [tool("nsys"), "profile", "-t", "nvtx", "-s", "none", "--cpuctxsw=none"]
     command = jacobi(kernel="reference", iterations=50)
-    mpirun(2, *profile, "-o", "rank%q{OMPI_COMM_WORLD_RANK}", *command, cwd=tmp_path)
+    mpirun(2, *nsys_command("rank%q{OMPI_COMM_WORLD_RANK}"), *command, cwd=tmp_path)
     each_iteration = [":halo_exchange", ":loop1", ":loop2", ":residual_reduction"]
     for rank in range(2):
         counts = nsys_counts(tmp_path / f"rank{rank}")

@@ -3,12 +3,12 @@
 import json
 import os
 import random
-import resource
 import shutil
 from pathlib import Path
+from resource import RLIMIT_FSIZE
 
 import pytest
-from harness import BUILD_DIR, program, run, tool
+from harness import BUILD_DIR, limit, program, run, tool
 from profiling import actor, counts, events, kill_everything, load, prof, read_csv, record, running
 
 
@@ -16,10 +16,6 @@ def refusal(*arguments, status=2, **options):
     lines = prof(*arguments, status=status, **options).stderr.splitlines()
     assert len(lines) == 1 and lines[0].startswith("x3d2-prof: ")
     return lines[0]
-
-
-def file_size_limit(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @pytest.mark.parametrize(("name", "status"), [("no-such-program", 127), ("./t.json", 126)])
@@ -66,7 +62,9 @@ def test_with_no_range_the_likely_causes_are_given():
 def test_a_profile_that_does_not_fit_leaves_the_old_one_and_the_live_files():
     Path("p.json").write_text("old")
     deep = actor("repeat 100 { push ? } repeat 100 { pop }", "x" * 100)
-    result = prof("run", "-o", "p.json", "--", *deep, status=2, preexec_fn=file_size_limit(300_000))
+    result = prof(
+        "run", "-o", "p.json", "--", *deep, status=2, preexec_fn=limit(RLIMIT_FSIZE, 300_000)
+    )
     assert "cannot write p.json: File too large" in result.stderr and "Median" in result.stderr
     assert Path("p.json").read_text() == "old"
     assert sorted(os.listdir()) == ["p.json", "p.json.live"]
@@ -77,7 +75,7 @@ def test_a_profile_that_does_not_fit_leaves_the_old_one_and_the_live_files():
 @pytest.mark.parametrize("flags", [[], ["--trace", "t.json"]])
 def test_live_files_that_cannot_grow_do_not_harm_the_program(room, flags):
     script = actor("repeat 5000 { push n# start s end pop } thread { push t pop pop } ready")
-    result = prof("run", *flags, "--", *script, status=2, preexec_fn=file_size_limit(room))
+    result = prof("run", *flags, "--", *script, status=2, preexec_fn=limit(RLIMIT_FSIZE, room))
     assert result.stdout == "ready\n"
     assert "The profile is incomplete" in result.stderr and "File too large" in result.stderr
 

@@ -3,19 +3,9 @@
 from pathlib import Path
 
 import pytest
-from harness import program, run, tool
+from harness import MPI_SETTINGS, program, run, tool
 from profiling import cells, prof, reported, started, wait_until
 
-# Three ranks on one machine, whoever runs the test and however few its cores.
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-}
 FILES = [f"p.{rank}.json" for rank in range(3)]
 
 
@@ -39,7 +29,7 @@ def assert_every_rank_is_reported():
 
 
 def test_ranks_store_their_own_profiles_and_merge():
-    summary = run(*job("finish"), env=OPEN_MPI).stderr
+    summary = run(*job("finish"), env=MPI_SETTINGS).stderr
     assert summary.count("x3d2-prof: ") == 1 and "This shows one rank, rank 0" in summary
     assert sorted(map(str, Path().iterdir())) == FILES
     text = prof("report", *FILES).stdout
@@ -47,12 +37,12 @@ def test_ranks_store_their_own_profiles_and_merge():
 
 
 def test_after_mpi_abort():
-    run(*job("abort"), env=OPEN_MPI, status=3)
+    run(*job("abort"), env=MPI_SETTINGS, status=3)
     assert_every_rank_is_reported()
 
 
 def test_while_hung_and_after_sigterm():
-    with started(*job("hang"), env=OPEN_MPI) as launcher:
+    with started(*job("hang"), env=MPI_SETTINGS) as launcher:
         try:
             assert "ranks 0-2: still running" in assert_every_rank_is_reported()
         finally:

@@ -72,6 +72,7 @@ def test_an_open_ended_window_runs_to_exit(report):
 def test_a_window_that_never_opens_is_explained(report):
     result = profile(report, *ON_WINDOW, X3D2_NVTX_CAPTURE="loop1:301")
     assert "never opened: 'loop1' was seen 300 times" in result.stdout + result.stderr
+    assert not list(report.parent.glob("*.nsys-rep"))
 
 
 def test_a_domain_that_nsys_leaves_out_disturbs_no_other(report):
