@@ -55,6 +55,47 @@ TEST(slowest_rank, is_not_named_on_weak_evidence) {
           .empty());
 }
 
+// The ranks solve for 13.4 s. Then each spends its time in `output`, and waits for the last.
+profile with_output(std::vector<std::uint64_t> const& output_ms) {
+  std::uint64_t const most = *std::max_element(output_ms.begin(), output_ms.end());
+  std::vector<std::vector<row>> ranks;
+  ranks.reserve(output_ms.size());
+  for (std::uint64_t const own : output_ms) {
+    ranks.push_back({{{"solve"}, 13'400}, {{"output"}, own}, {{"MPI_Barrier"}, most - own + 1}});
+  }
+  return job_with(ranks);
+}
+
+TEST(slowest_rank, may_be_alone_in_one_short_phase) {
+  auto const found = find_slowest_rank(with_output({20, 20, 2620, 20}));
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0].rank, 2);
+  EXPECT_EQ(found[0].range, label_of("output"));
+  EXPECT_EQ(found[0].its_ns, 2620 * ms);
+  EXPECT_EQ(found[0].lost_ns, 2600.0 * ms);
+
+  profile outside_ranges = job_with(
+      {{{{"solve"}, 9000}, {{"MPI_Bcast"}, 1}}, {{{"solve"}, 9000}, {{"MPI_Bcast"}, 1001}}});
+  outside_ranges.ranks[0].main_thread = {10'000 * ms, 1000 * ms, 0};
+  outside_ranges.ranks[1].main_thread = {9000 * ms, 0, 0};
+  ASSERT_EQ(find_slowest_rank(outside_ranges).size(), 1U);
+  EXPECT_FALSE(find_slowest_rank(outside_ranges)[0].range);
+}
+
+TEST(slowest_rank, is_not_named_for_a_phase_on_weak_evidence) {
+  EXPECT_TRUE(find_slowest_rank(with_output({0, 0, 600, 0})).empty()) << "4% of the run";
+  EXPECT_TRUE(find_slowest_rank(with_output({1300, 1300, 2600, 1300})).empty()) << "a slow core";
+  EXPECT_TRUE(find_slowest_rank(with_output({0, 2600, 2600, 2600})).empty()) << "most are slow";
+  EXPECT_TRUE(find_slowest_rank(job_with({{{{"ocean"}, 900}, {{"MPI_Wait"}, 9}},
+                                          {{{"ice"}, 900}, {{"MPI_Wait"}, 9}}}))
+                  .empty())
+      << "different work of the same length";
+  profile lost_its_core = with_output({20, 2620});
+  lost_its_core.ranks[0].main_thread = {13'420 * ms, 0, 0};
+  lost_its_core.ranks[1].main_thread = {16'020 * ms, 0, 2500 * ms};
+  EXPECT_TRUE(find_slowest_rank(lost_its_core).empty());
+}
+
 TEST(slowest_rank, is_not_one_that_only_had_to_share_its_core) {
   profile job = in_lockstep({500, 1000});
   job.ranks[0].main_thread = {500 * ms, 0, 0};

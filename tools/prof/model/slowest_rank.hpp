@@ -7,7 +7,7 @@
 
 namespace x3d2::prof {
 
-/// A rank that does clearly more than most, while the others wait for it in MPI.
+/// A rank that does clearly more than most, in all or in one range, while the others wait in MPI.
 struct slowest_rank {
   int rank = 0;
   std::vector<int> about_as_slow;
