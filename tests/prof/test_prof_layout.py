@@ -50,6 +50,34 @@ def test_200_ranges_fit_a_screen_and_the_rest_is_counted(ranks):
     assert len(table(report(*files, "--all"))) == 201
 
 
+def busy_job():
+    """Ranks with samples, kernels, marks and counters, so that the summary has every table."""
+    rows = {
+        key: [
+            {"path": [f"{kind}{n}"], "kind": kind, "count": n + 1}
+            | dict.fromkeys(("total_ns", "min_ns", "max_ns"), MS)
+            for n in range(30)
+        ]
+        for key, kind in [("gpu_work", "kernel"), ("marks", "mark"), ("counters", "counter")]
+    }
+    samples = [
+        {"path": ["run", f"stage{s}"], "module": "/app", "function": f"f{s}", "file": "a.c"}
+        | {"line": line, "count": 10 * s + line}
+        for s in range(10)
+        for line in (1, 2, 3)
+    ]
+    fields = rows | {"samples": samples, "sample_period_ns": MS, "world_size": 4}
+    return [stored(f"p.{rank}.json", SOLVER, rank=rank, **fields) for rank in range(4)]
+
+
+@pytest.mark.parametrize("lines", [60, 80, 120])
+def test_every_table_gives_up_rows_until_all_fit_the_screen(lines):
+    summary = report(*busy_job(), env={"LINES": lines, "COLUMNS": 80})
+    assert 0.7 * lines <= len(summary.splitlines()) <= lines
+    assert table(summary)[:2] == ["run", "  stage9"] and table(summary, "Function")[0] == "f9"
+    assert "Hottest line: a.c:3 in f9" in summary and "kernel" in table(summary, "GPU work")[0]
+
+
 def test_columns_that_do_not_fit_are_named_and_empty_ones_are_not():
     summary = report(stored("p.json", {"a_name_of_thirty_letters_or_so": 1}, gpu=True))
     kept = set(cells(summary, "Range"))

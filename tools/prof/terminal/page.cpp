@@ -83,7 +83,22 @@ page::page(std::FILE* stream, bool shows_all)
       unicode_{locale_is_utf8()} {}
 
 std::size_t page::row_limit(std::size_t usual) const {
-  return shows_all_ ? unlimited : usual * height_ / usual_height;
+  constexpr std::size_t fewest = 2;
+  if (shows_all_) return unlimited;
+  return std::max(usual * height_ * percent_of_rows_ / (100 * usual_height), fewest);
+}
+
+void page::fit_to_screen(std::function<void(page&)> const& fill) {
+  constexpr std::size_t step = 10, least_percent = 30;
+  constexpr std::size_t closing_lines = 4;  // The paths of the outputs, and the prompt.
+  page const before = *this;
+  for (std::size_t percent = 100;; percent -= step) {
+    percent_of_rows_ = percent;
+    fill(*this);
+    auto const lines = static_cast<std::size_t>(std::count(text_.begin(), text_.end(), '\n'));
+    if (shows_all_ || percent == least_percent || lines + closing_lines <= height_) return;
+    *this = before;
+  }
 }
 
 page::page()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,9 @@ class page {
   /// How many rows a table gets that has `usual` on a screen of 50 lines: more on a taller one.
   std::size_t row_limit(std::size_t usual) const;
 
+  /// Calls `fill` again with lower row limits until the page fits a screen, or they go no lower.
+  void fit_to_screen(std::function<void(page&)> const& fill);
+
   std::size_t width() const { return width_; }
 
   /// A fact about the run. It wraps on a terminal, and stays on one line in a file, for grep.
@@ -70,6 +74,7 @@ class page {
   bool shows_all_, width_is_known_;
   std::size_t width_, height_;
   bool unicode_;
+  std::size_t percent_of_rows_ = 100;
   bool shortened_ = false;
   std::vector<std::string> omitted_columns_;
   std::string text_;

@@ -4,7 +4,6 @@
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "model/rank_spread.hpp"
 #include "terminal/listing.hpp"
 
 namespace x3d2::prof {
@@ -31,12 +30,16 @@ std::vector<std::string> cells_of(std::string const& name, row_spread const& ove
 
 }  // namespace
 
-void add_rank_table(page& out, profile const& job, view_options const& view) {
-  if (job.tree.rows.empty()) return;
-  row_tree const flat = view.flat ? job.tree.flattened() : row_tree{};
-  auto spreads =
-      spreads_of(job, view.flat ? time_splitter{job.tree, flat} : time_splitter{job.tree});
-  bool const any_waits = std::any_of(spreads.begin(), spreads.end(),
+rank_table::rank_table(profile const& job, bool flat)
+    : spreads_{spreads_of(
+          job, flat ? time_splitter{job.tree, job.tree.flattened()} : time_splitter{job.tree})},
+      outside_ranges_{spread_outside_ranges(job)},
+      short_of_a_core_{ranks_short_of_a_core(job)},
+      on_slower_cores_{ranks_on_slower_cores(job)} {}
+
+void rank_table::add_to(page& out, row_tree const& tree, std::size_t depth) const {
+  if (tree.rows.empty()) return;
+  bool const any_waits = std::any_of(spreads_.begin(), spreads_.end(),
                                      [](auto& each) { return each.second.waiting.most_ns != 0; });
 
   table shown{{{"Work per rank"},
@@ -49,28 +52,30 @@ void add_rank_table(page& out, profile const& job, view_options const& view) {
                {"Mean wait", false, 1},
                {"Most wait", false, table::after_long_names}},
               {}};
-  if (rank_spread const outside = spread_outside_ranges(job); outside.ranks != 0) {
-    shown.rows.push_back(cells_of("(no range)", {outside, {}}, any_waits));
+  if (outside_ranges_.ranks != 0) {
+    shown.rows.push_back(cells_of("(no range)", {outside_ranges_, {}}, any_waits));
   }
   // Rows that only wait come after all that work.
   auto const weigh = [&](std::size_t index) -> std::optional<double> {
-    auto const found = spreads.find(index);
-    if (found == spreads.end()) return {};
+    auto const found = spreads_.find(index);
+    if (found == spreads_.end()) return {};
     auto const& [work, waiting] = found->second;
     return work.most_ns != 0 ? static_cast<double>(work.most_ns) : -1 / (1 + waiting.mean_ns);
   };
-  listing const ranges{view.flat ? flat : job.tree, weigh, out.row_limit(10), view.depth};
+  listing const ranges{tree, weigh, out.row_limit(10), depth};
   for (auto const& [index, name] : ranges.entries) {
-    shown.rows.push_back(cells_of(name, spreads[index], any_waits));
+    auto const found = spreads_.find(index);
+    shown.rows.push_back(
+        cells_of(name, found == spreads_.end() ? row_spread{} : found->second, any_waits));
   }
   ranges.show(out, std::move(shown), "range");
-  if (auto const queued = ranks_short_of_a_core(job); !queued.empty()) {
+  if (!short_of_a_core_.empty()) {
     out.line(formatted("For {}, more than {:.0f}% of this work was spent queueing for a core.",
-                       ranks_text(runs_in(queued)), 100 * notable_queued_share));
+                       ranks_text(runs_in(short_of_a_core_)), 100 * notable_queued_share));
   }
-  if (auto const slower = ranks_on_slower_cores(job); !slower.empty()) {
+  if (!on_slower_cores_.empty()) {
     out.line(formatted("For {}, the core itself ran slower, as a shared or throttled one does.",
-                       ranks_text(runs_in(slower))));
+                       ranks_text(runs_in(on_slower_cores_))));
   }
   out.gap();
   out.line("All ranks together:");

@@ -52,20 +52,35 @@ view_options narrow_to_range(page& out, profile& shown, view_options view) {
   return view;
 }
 
-void add_measured(page& out, profile& shown, view_options const& view) {
-  if (view.by != split_by::nothing && add_breakdown(out, shown, view)) return;
-  if (!shown.ranks.empty()) add_rank_table(out, shown, view);
+void add_closing_notes(page& out, profile const& shown, view_options const& view) {
+  out.note_omissions();
+  add_open_ranges(out, shown, view);
+  add_imbalances(out, shown, view);
+  if (!shown.ranks.empty()) return add_rank_notes(out, shown, view);
+  if (!shown.notes.empty()) out.gap();
+  for (auto const& note : shown.notes) out.line(note);
+}
+
+void add_measured(page& out, profile shown, view_options const& view) {
+  if (view.by != split_by::nothing && add_breakdown(out, shown, view)) {
+    return add_closing_notes(out, shown, view);
+  }
+  std::optional<rank_table> ranks;
+  if (!shown.ranks.empty()) ranks.emplace(shown, view.flat);
   if (view.flat) shown = flattened(std::move(shown));
-  add_tables(out, shown, view, out.row_limit(rows_for_ranges(shown)));
-  add_samples(out, shown.samples, view);
+  out.fit_to_screen([&](page& attempt) {
+    if (ranks) ranks->add_to(attempt, shown.tree, view.depth);
+    add_tables(attempt, shown, view, attempt.row_limit(rows_for_ranges(shown)));
+    add_samples(attempt, shown.samples, view);
+    add_closing_notes(attempt, shown, view);
+  });
 }
 
 }  // namespace
 
 void add_summary(page& out, profile shown, view_options const& view,
                  std::vector<std::string> const& sources) {
-  bool const is_job = !shown.ranks.empty();
-  if (is_job) {
+  if (!shown.ranks.empty()) {
     add_job_heading(out, shown, sources);
   } else {
     add_run_heading(out, shown.run);
@@ -74,13 +89,8 @@ void add_summary(page& out, profile shown, view_options const& view,
   add_settings(out, shown.run, shown.tree);
   add_findings(out, findings_in(shown));
   add_mpi_advice(out, shown);
-  add_measured(out, shown, narrow_to_range(out, shown, view));
-  out.note_omissions();
-  add_open_ranges(out, shown, view);
-  add_imbalances(out, shown, view);
-  if (is_job) return add_rank_notes(out, shown, view);
-  if (!shown.notes.empty()) out.gap();
-  for (auto const& note : shown.notes) out.line(note);
+  view_options const remaining = narrow_to_range(out, shown, view);
+  add_measured(out, std::move(shown), remaining);
 }
 
 }  // namespace x3d2::prof
