@@ -233,6 +233,34 @@ def test_one_slow_rank_is_found_in_the_heat_map(page, ranks):
     assert page.texts(".whose b") == []
 
 
+def test_the_side_panel_sets_the_chosen_rank_beside_the_job(page):
+    quick = {"step": (300, 100, 0), "step > halo": (200, 10, 0)}
+    quick["step > halo > MPI_Wait@MPI"] = (190, 190, 0)
+    files = [solver("p.0.json", quick, rank=0, world_size=2), solver(rank=1, world_size=2)]
+    show(page, "report", *files)
+    page.point_at(page.find("#ranks canvas"), 0.25)
+    for view in ("Call tree", "By name"):
+        page.click("#ranges button", view)
+        page.click("#ranges tbody th", "step")
+        assert page.texts("#details h3")[:2] == ["Rank 0", "All ranks together"]
+        assert page.texts("#details dt")[:4] == ["Total", "Own work", "MPI waiting", "Calls"]
+        assert page.texts("#details dd")[:5] == ["300 ms", "100 ms", "190 ms", "2", "1.30 s"]
+    page.click(".whose button")
+    assert "Rank 0" not in page.texts("#details h3")
+
+
+def test_a_range_has_its_categories(page):
+    profile = json.loads(Path(stored("p.json", {"eos": 100})).read_text())
+    profile["ranges"][0]["categories"] = [
+        {"id": 7, "count": 1, "total_ns": 25 * MS},
+        {"id": 9, "name": "<i>steel</i>", "count": 3, "total_ns": 60 * MS},
+    ]
+    Path("p.json").write_text(json.dumps(profile))
+    show(page, "report", "p.json")
+    assert page.texts("#details .shares th") == ["<i>steel</i> 3 calls", "7 1 call"]
+    assert page.texts("#details .shares td") == ["60.0 ms", "60.0%", "25.0 ms", "25.0%"]
+
+
 def test_threads_have_a_heat_map(page):
     show(page, "run", "--", *actor("push main_part threads 3 { push task sleep 20 pop } pop"))
     assert set(column(page, "Range", "#threads")) == {"All together", "main_part", "task"}

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_functions = 20;
 constexpr std::size_t most_kernels_in_range = 8;
+constexpr std::size_t most_categories_in_range = 8;
 
 void write_payload(json_writer& out, row_tree::row const& row) {
   values const& seen = row.measured.payload;
@@ -97,9 +98,26 @@ void write_kernels(json_writer& out, launched_work const& launched) {
   out.close(']');
 }
 
+void write_categories(json_writer& out, statistics const& of) {
+  if (of.categories.empty()) return;
+  std::vector<std::pair<category, category_share>> longest(
+      std::min(of.categories.size(), most_categories_in_range));
+  std::partial_sort_copy(of.categories.begin(), of.categories.end(), longest.begin(), longest.end(),
+                         [](auto const& left, auto const& right) {
+                           return left.second.total_ns > right.second.total_ns;
+                         });
+  out.key("categories").open('[');
+  for (auto const& [which, share] : longest) {
+    out.open('{').key("name").string(category_text(which));
+    out.key("count").natural(share.count).key("ns").natural(share.total_ns).close('}');
+  }
+  out.close(']');
+}
+
 void write_range(json_writer& out, row_tree::row const& row, time_split const& split) {
   statistics const& of = row.measured;
   write_statistics(out, row);
+  write_categories(out, of);
   write_figure(out, "work", split.work_ns);
   write_figure(out, "mpi", split.mpi_ns);
   write_figure(out, "gpu_wait", split.waiting_ns - split.mpi_ns);

@@ -1,7 +1,15 @@
 // What the side panel tells of the chosen row.
 import { courseChart, histogramChart } from "./charts.js";
 import { bar, button, element, facts, hint, swatch } from "./dom.js";
-import { ancestorsOf, chosen, largestOf, pathText, sumOf } from "./rows.js";
+import {
+  ancestorsOf,
+  chosen,
+  chosenRank,
+  hostMeasures,
+  largestOf,
+  pathText,
+  sumOf,
+} from "./rows.js";
 import { amountText, baseName, counted, countText, durationText, percentText } from "./text.js";
 
 const mostPlaces = 8;
@@ -84,14 +92,46 @@ function placesOf(report, row) {
   return titled("Call paths", shareList(places.slice(0, mostPlaces).map(item), whole));
 }
 
+const time = (ns) => ns && durationText(ns);
+
+/** The range on the chosen rank. As for the job, all but its own work includes inner ranges. */
+function rankFigures(report, row) {
+  const rank = chosenRank.get();
+  if (!rank || !["paths", "names"].includes(row.list)) return undefined;
+  const isRange = (path) =>
+    row.list === "paths"
+      ? path === row
+      : path.name === row.name && path.start_end === row.start_end;
+  const inside = report.paths.rows.filter((path) => [path, ...ancestorsOf(path)].some(isRange));
+  const timeIn = (paths, kind) => sumOf(paths, (path) => rank.own.get(path)?.[kind]);
+  const painted = (title, kind, paths) => [[swatch(kind), title], time(timeIn(paths, kind))];
+  return [
+    element("h3", {}, rank.name),
+    facts([
+      ["Total", durationText(sumOf(hostMeasures, (kind) => timeIn(inside, kind)))],
+      painted("Own work", "work", inside.filter(isRange)),
+      painted("MPI waiting", "mpi", inside),
+      painted("GPU waiting", "gpu_wait", inside),
+      painted("GPU time", "gpu", inside),
+    ]),
+    element("h3", {}, "All ranks together"),
+  ];
+}
+
+function categoryList({ categories, total }) {
+  const item = ({ name, count, ns }) => ({ name, remark: counted(count, "call"), ns });
+  const listedNs = sumOf(categories, ({ ns }) => ns);
+  return shareList(categories.map(item), Math.max(total ?? 1, listedNs), "work");
+}
+
 export function profileDetails(report, row) {
-  const time = (ns) => ns && durationText(ns);
   const painted = (title, key) => [[swatch(key), title], time(row[key])];
   const payload = (title, key) => [title, row.payload && amountText(row.payload[key], row.unit)];
   const isInstant = row.list === "marks" || row.list === "counters";
   const ofMany = (ns) => row.count > 1 && time(ns);
   return [
     detailsHead(row),
+    rankFigures(report, row),
     facts([
       [isInstant ? "Count" : "Calls", countText(row.count ?? 0)],
       ["Total", time(row.total)],
@@ -116,6 +156,7 @@ export function profileDetails(report, row) {
     ]),
     row.count > 1 && row.histogram && histogramChart(row.histogram),
     row.course && courseChart(row.course),
+    row.categories && titled("Categories", categoryList(row)),
     row.kernels && titled("Kernels and copies", kernelList(row)),
     row.hot && titled("Hot lines", hotCode(row.hot)),
     row.other_threads_hot && titled("Hot lines of other threads", hotCode(row.other_threads_hot)),

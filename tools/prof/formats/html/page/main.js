@@ -4,7 +4,7 @@ import { comparisonView } from "./comparison_view.js";
 import { rowLink } from "./details.js";
 import { element, fill, hideTooltip, prose, section } from "./dom.js";
 import { profileView } from "./profile_view.js";
-import { chosen, linkRows, theme } from "./rows.js";
+import { chosen, chosenRank, linkRows, theme } from "./rows.js";
 import { visible } from "./text.js";
 
 const find = (selector) => document.querySelector(selector);
@@ -53,6 +53,7 @@ function followChoice(rows, firstChoice, detailsOf) {
   };
   theme.listen(showDetails);
   chosen.listen(showDetails);
+  chosenRank.listen(showDetails);
   chosen.set(linked() ?? firstChoice);
   chosen.listen((row) => history.replaceState(null, "", `#${row.id}`));
   addEventListener("hashchange", () => linked() && chosen.set(linked()));

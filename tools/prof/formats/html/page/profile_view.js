@@ -3,7 +3,15 @@ import { hotCode, profileDetails } from "./details.js";
 import { button, element, fill, hint, section, swatch } from "./dom.js";
 import { flameGraph, flameHelp, frame } from "./flame_graph.js";
 import { heatMap, linkSpread, memberText } from "./heat_map.js";
-import { gpuMeasures, hostMeasures, largestOf, measures, pathText, sumOf } from "./rows.js";
+import {
+  chosenRank,
+  gpuMeasures,
+  hostMeasures,
+  largestOf,
+  measures,
+  pathText,
+  sumOf,
+} from "./rows.js";
 import { rangeTables, rowTable } from "./table.js";
 import { amountText, capitalised, counted, countText, durationText, percentText } from "./text.js";
 
@@ -95,6 +103,7 @@ function flameSection(report) {
 
   function showAll() {
     fill(whose);
+    chosenRank.set(null);
     showTimes((row) => row.own);
   }
 
@@ -110,6 +119,7 @@ function flameSection(report) {
       button("", showAll, `All ${spread.noun}s`),
     );
     showTimes((row) => own.get(row) ?? {});
+    chosenRank.set({ name: memberText(spread, member), own });
     view.scrollIntoView({ block: "nearest" });
   }
 

@@ -14,6 +14,8 @@ function observable(value) {
 }
 
 export const chosen = observable(null);
+/** The rank that was picked in the heat map, as its `name` and a map from rows to their `own` times. */
+export const chosenRank = observable(null);
 export const search = observable("");
 export const theme = observable("light");
 
