@@ -37,6 +37,16 @@ def test_a_merged_job_reports_as_its_ranks_do_and_keeps_each_ranks_figures():
             assert kept == own and len(kept) == 3
 
 
+def test_an_older_profile_does_not_hide_a_job_of_the_same_name_in_silence():
+    prof("run", "-o", "p.json", *actor("push serial pop"))
+    record_ranks()
+    result = prof("report", "p.json")
+    assert "serial" in result.stdout and "p.json is older than the ranks' files" in result.stderr
+    assert "give p.*.json" in result.stderr and "(3 ranks" in prof("report", "p.*.json").stdout
+    prof("run", "-o", "p.json", *actor("push serial pop"))
+    assert prof("report", "p.json").stderr == ""
+
+
 def test_merging_in_steps_gives_the_same_job():
     record_ranks()
     prof("merge", *FILES, "-o", "job.json")

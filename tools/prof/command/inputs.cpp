@@ -6,11 +6,13 @@
 #include <array>
 #include <set>
 
+#include "formats/numbers.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timeline_merge.hpp"
 #include "live/live_layout.hpp"
 #include "live/live_reader.hpp"
 #include "system/launcher.hpp"
+#include "terminal/printable.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -64,11 +66,23 @@ std::vector<fs::path> ranks_beside(fs::path const& profile_name) try {
   return {};  // Loading it again reports why.
 }
 
+// A job stores p.0.json and so on, and leaves the p.json of an earlier run in place.
+void warn_of_newer_ranks(fs::path const& profile_name) {
+  std::error_code missing, no_ranks;
+  auto const stored = fs::last_write_time(profile_name, missing);
+  auto const of_rank = fs::last_write_time(name_with_rank(profile_name, "0"), no_ranks);
+  if (missing || no_ranks || of_rank <= stored) return;
+  print_error(
+      formatted("warning: {} is older than the ranks' files beside it. To read those, give {}.",
+                profile_name.string(), name_with_rank(profile_name, "*")));
+}
+
 class input_list {
  public:
   void add_name(fs::path const& name) {
     std::error_code unused;  // Loading reports what matters.
     fs::path const profile_name = without_live(name);
+    warn_of_newer_ranks(profile_name);
     std::size_t matches = 0;
     auto const add_all = [&](auto const& found) {
       for (auto const& path : found) add(path);
