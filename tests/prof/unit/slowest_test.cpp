@@ -82,6 +82,35 @@ TEST(slowest_rank, may_be_alone_in_one_short_phase) {
   EXPECT_FALSE(find_slowest_rank(outside_ranges)[0].range);
 }
 
+TEST(slowest_rank, is_found_in_a_phase_of_several_ranges_beside_another_ranks_own_work) {
+  std::vector<row> const usual{{{"solve"}, 1000}, {{"MPI_Barrier"}, 141}};
+  std::vector<row> const different{{{"solve"}, 650}, {{"wall"}, 350}, usual[1]};
+  std::vector<row> const writes{usual[0],
+                                {{"output", "pack"}, 45},
+                                {{"output", "zip"}, 45},
+                                {{"output", "write"}, 50},
+                                {{"MPI_Barrier"}, 1}};
+  auto const found = find_slowest_rank(job_with({usual, different, writes}));
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0].rank, 2);
+  EXPECT_EQ(found[0].range, label_of("write"));
+  EXPECT_EQ(found[0].lost_ns, 140.0 * ms);
+}
+
+TEST(slowest_rank, is_not_blamed_for_a_background_thread) {
+  auto const with_writer = [](std::uint64_t solve_ms) {
+    profile job = job_with({{{{"solve"}, solve_ms}, {{"write"}, 900}, {{"MPI_Wait"}, 1}},
+                            {{{"solve"}, 1000}, {{"MPI_Wait"}, solve_ms - 999}}});
+    job.run.duration_ns = solve_ms * ms;
+    job.ranks[0].main_thread = {solve_ms * ms, 0, 0};
+    job.work_by_thread = {{{7, 7, "", 0}, {{label_of("solve"), solve_ms * ms}}},
+                          {{7, 8, "", 0}, {{label_of("write"), 900 * ms}}}};
+    return find_slowest_rank(job);
+  };
+  EXPECT_TRUE(with_writer(1200).empty());
+  EXPECT_EQ(with_writer(1500).at(0).range, label_of("solve"));
+}
+
 TEST(slowest_rank, is_not_named_for_a_phase_on_weak_evidence) {
   EXPECT_TRUE(find_slowest_rank(with_output({0, 0, 600, 0})).empty()) << "4% of the run";
   EXPECT_TRUE(find_slowest_rank(with_output({1300, 1300, 2600, 1300})).empty()) << "a slow core";
@@ -90,6 +119,10 @@ TEST(slowest_rank, is_not_named_for_a_phase_on_weak_evidence) {
                                           {{{"ice"}, 900}, {{"MPI_Wait"}, 9}}}))
                   .empty())
       << "different work of the same length";
+  EXPECT_TRUE(find_slowest_rank(job_with({{{{"fluid"}, 760}, {{"wall"}, 300}, {{"MPI_Wait"}, 1}},
+                                          {{{"fluid"}, 1000}, {{"MPI_Wait"}, 61}}}))
+                  .empty())
+      << "it makes up for its own range, and the rest is noise";
   profile lost_its_core = with_output({20, 2620});
   lost_its_core.ranks[0].main_thread = {13'420 * ms, 0, 0};
   lost_its_core.ranks[1].main_thread = {16'020 * ms, 0, 2500 * ms};

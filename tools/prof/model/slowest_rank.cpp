@@ -1,13 +1,15 @@
 #include "model/slowest_rank.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "model/evidence.hpp"
-#include "model/rank_spread.hpp"
 #include "model/work.hpp"
 
 namespace x3d2::prof {
 namespace {
+
+constexpr double ratio_on_any_core = 2.5;
 
 // A wait for its own GPU holds the other ranks up just as work does, so it counts as busy here.
 struct rank_load {
@@ -15,8 +17,7 @@ struct rank_load {
   double busy_ns, undisturbed_ns, mpi_ns;
 };
 
-constexpr double ratio_on_any_core = 2.5;
-
+// From the least to the most undisturbed time.
 std::vector<rank_load> loads_of(profile const& job) {
   time_splitter const splitter{job.tree};
   std::vector<rank_load> loads;
@@ -30,6 +31,9 @@ std::vector<rank_load> loads_of(profile const& job) {
                      static_cast<double>(elapsed(main.queued_ns, busy_ns)),
                      static_cast<double>(mpi_ns)});
   }
+  std::stable_sort(loads.begin(), loads.end(), [](auto const& left, auto const& right) {
+    return left.undisturbed_ns < right.undisturbed_ns;
+  });
   return loads;
 }
 
@@ -54,10 +58,38 @@ double needed_ratio(rank_load const& slowest, std::vector<rank_load> const& othe
   return std::clamp(least + sensitivity * slower_by, least, ratio_on_any_core);
 }
 
-void find_range(slowest_rank& found, row_tree const& tree, rank_profile const& slowest,
-                std::vector<rank_load> const& others) {
-  row_tree const flat = tree.flattened();
-  time_splitter const splitter{tree, flat};
+// Nobody waits in MPI for a thread that works in the background, such as a writer.
+std::set<label> background_ranges(profile const& job, rank_profile const& rank) {
+  std::set<label> names;
+  thread_work const* main = nullptr;
+  for (auto const& each : job.work_by_thread) {
+    if (each.is_the_rest() || each.where.rank != rank.run.rank) continue;
+    if (each.where.thread == each.where.process) main = &each;
+    for (auto const& [name, ns] : each.work_ns) names.insert(name);
+  }
+  if (!main) {
+    // It has no ranges, or was not among the threads that are listed.
+    bool const has_ranges = rank.main_thread.outside_ranges_ns < rank.main_thread.outside_mpi_ns;
+    return has_ranges ? std::set<label>{} : names;
+  }
+  for (auto const& [name, ns] : main->work_ns) names.erase(name);
+  return names;
+}
+
+// One rank beside the mean of the others, in a range or outside all of them.
+struct range_lag {
+  std::optional<label> range;
+  std::uint64_t its_ns;
+  double others_ns;
+  bool waits_for_gpu;
+
+  double excess_ns() const { return static_cast<double>(its_ns) - others_ns; }
+};
+
+std::vector<range_lag> lags_of(rank_profile const& slowest, std::vector<rank_load> const& others,
+                               profile const& job) {
+  row_tree const flat = job.tree.flattened();
+  time_splitter const splitter{job.tree, flat};
   std::vector<time_split> sums(flat.rows.size());
   for (auto const& other : others) {
     for (auto const& [row, split] : splitter.of(other.of->figures)) {
@@ -66,81 +98,50 @@ void find_range(slowest_rank& found, row_tree const& tree, rank_profile const& s
     }
   }
 
-  found.its_ns = slowest.main_thread.outside_ranges_ns;
-  found.others_ns = mean(others, [](auto& each) { return each.of->main_thread.outside_ranges_ns; });
+  auto const outside_ranges_ns = [](auto& each) { return each.of->main_thread.outside_ranges_ns; };
+  std::vector<range_lag> lags{
+      {{}, slowest.main_thread.outside_ranges_ns, mean(others, outside_ranges_ns), false}};
+  std::set<label> const in_background = background_ranges(job, slowest);
   for (auto const& [row, its] : splitter.of(slowest.figures)) {
+    label const& name = flat.rows[row].id;
+    if (flat.rows[row].of != kind::push_pop || in_background.count(name) != 0) continue;
     double const work_ns = ratio(sums[row].work_ns, others.size());
     double const gpu_ns = ratio(sums[row].own_gpu_wait_ns, others.size());
     double const more_work = static_cast<double>(its.work_ns) - work_ns;
     double const more_gpu = static_cast<double>(its.own_gpu_wait_ns) - gpu_ns;
-    bool const is_worse =
-        more_work + more_gpu > static_cast<double>(found.its_ns) - found.others_ns;
-    if (flat.rows[row].of != kind::push_pop || !is_worse) continue;
-    found.range = flat.rows[row].id;
-    found.its_ns = its.work_ns + its.own_gpu_wait_ns;
-    found.others_ns = work_ns + gpu_ns;
-    found.waits_for_gpu = more_gpu > more_work;
+    lags.push_back(
+        {name, its.work_ns + its.own_gpu_wait_ns, work_ns + gpu_ns, more_gpu > more_work});
   }
+  return lags;
 }
 
-// The ranks' time in the one range where the slowest is furthest above the mean.
-std::vector<rank_load> loads_in_most_uneven_range(profile const& job,
-                                                  std::vector<rank_load> loads) {
-  row_tree const flat = job.tree.flattened();
-  time_splitter const splitter{job.tree, flat};
-  std::size_t const no_range = flat.rows.size();
-  auto const times_of = [&](rank_load const& load) {
-    std::unordered_map<std::size_t, std::uint64_t> times{
-        {no_range, load.of->main_thread.outside_ranges_ns}};
-    for (auto const& [row, split] : splitter.of(load.of->figures)) {
-      if (flat.rows[row].of == kind::push_pop) times[row] = split.work_ns + split.own_gpu_wait_ns;
-    }
-    return times;
-  };
-  std::vector<rank_spread> spreads(no_range + 1);
-  for (auto const& load : loads) {
-    for (auto const& [row, ns] : times_of(load)) spreads[row].add(0, ns, loads.size());
+// A serial phase, such as output, can hold every rank up and still be a small part of the whole.
+// It is work that no slow core explains, and that the rank does not make up for elsewhere.
+std::vector<range_lag> serial_phases(std::vector<range_lag> const& lags, double excess_ns,
+                                     run_description const& run) {
+  std::vector<range_lag> serial;
+  double serial_ns = 0;
+  for (range_lag const& lag : lags) {
+    if (static_cast<double>(lag.its_ns) < ratio_on_any_core * lag.others_ns) continue;
+    serial.push_back(lag);
+    serial_ns += lag.excess_ns();
   }
-  // A long range varies by more than a short one takes. It counts only if it could reach the ratio,
-  // for which half of the ranks must stay under it.
-  auto const above_mean = [](rank_spread const& over) {
-    auto const most_ns = static_cast<double>(over.most_ns);
-    return over.mean_ns > most_ns * (1 + 1 / ratio_on_any_core) / 2 ? 0 : most_ns - over.mean_ns;
-  };
-  auto const widest = std::max_element(
-      spreads.begin(), spreads.end(),
-      [&](auto const& left, auto const& right) { return above_mean(left) < above_mean(right); });
-  if (above_mean(*widest) == 0) return {};
-
-  // Queueing is not known by range, so all that a rank has above the least is taken to be in this
-  // one.
-  std::uint64_t least_queued_ns = UINT64_MAX;
-  for (auto const& load : loads)
-    least_queued_ns = std::min(least_queued_ns, load.of->main_thread.queued_ns);
-  for (auto& load : loads) {
-    auto const ns = times_of(load)[static_cast<std::size_t>(widest - spreads.begin())];
-    load.busy_ns = load.undisturbed_ns =
-        static_cast<double>(elapsed(load.of->main_thread.queued_ns - least_queued_ns, ns));
-  }
-  return loads;
+  if (!is_notable_delay(serial_ns, run) || excess_ns < serial_ns / 2) serial.clear();
+  return serial;
 }
 
-template <class NeededRatio>
-std::vector<slowest_rank> slowest_among(std::vector<rank_load> others, profile const& job,
-                                        NeededRatio needed) {
+}  // namespace
+
+std::vector<slowest_rank> find_slowest_rank(profile const& job) {
+  std::vector<rank_load> others = loads_of(job);
   if (others.size() < 2) return {};
-  std::stable_sort(others.begin(), others.end(), [](auto const& left, auto const& right) {
-    return left.undisturbed_ns < right.undisturbed_ns;
-  });
   rank_load const slowest = others.back();
   others.pop_back();
   // Beside the mean, a rank that only hands out work would make all the rest look slow.
   double const median_ns = others[others.size() / 2].undisturbed_ns;
   double const excess_ns = slowest.undisturbed_ns - median_ns;
-  if (slowest.undisturbed_ns < needed(slowest, others) * median_ns ||
-      !is_notable_delay(excess_ns, job.run, slowest.busy_ns / slowest.undisturbed_ns)) {
-    return {};
-  }
+  if (!is_notable_delay(excess_ns, job.run, slowest.busy_ns / slowest.undisturbed_ns)) return {};
+  bool const is_slow_overall = slowest.undisturbed_ns >= needed_ratio(slowest, others) * median_ns;
 
   slowest_rank found;
   found.rank = slowest.of->run.rank.value_or(0);
@@ -152,19 +153,18 @@ std::vector<slowest_rank> slowest_among(std::vector<rank_load> others, profile c
                            slowest.busy_ns - mean(others, [](auto& each) { return each.busy_ns; }));
   if (!is_notable_delay(found.lost_ns, job.run)) return {};
   found.lost_share = found.lost_ns * ratio(1, job.run.profiled_ns());
-  find_range(found, job.tree, *slowest.of, others);
+
+  std::vector<range_lag> lags = lags_of(*slowest.of, others, job);
+  if (!is_slow_overall) lags = serial_phases(lags, excess_ns, job.run);
+  if (lags.empty()) return {};
+  range_lag const& worst = *std::max_element(
+      lags.begin(), lags.end(),
+      [](auto const& left, auto const& right) { return left.excess_ns() < right.excess_ns(); });
+  found.range = worst.range;
+  found.its_ns = worst.its_ns;
+  found.others_ns = worst.others_ns;
+  found.waits_for_gpu = worst.waits_for_gpu;
   return {found};
-}
-
-}  // namespace
-
-std::vector<slowest_rank> find_slowest_rank(profile const& job) {
-  std::vector<rank_load> const loads = loads_of(job);
-  if (loads.size() < 2) return {};
-  if (auto found = slowest_among(loads, job, needed_ratio); !found.empty()) return found;
-  // A serial phase, such as output, can hold every rank up and still be a small part of the whole.
-  return slowest_among(loads_in_most_uneven_range(job, loads), job,
-                       [](auto const&, auto const&) { return ratio_on_any_core; });
 }
 
 }  // namespace x3d2::prof
