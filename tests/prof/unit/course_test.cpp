@@ -166,8 +166,21 @@ TEST_F(slower, is_silent_on_what_the_run_does_not_feel_and_on_waits_in_mpi) {
   profile grows = run_of(400, [&](double done) { return call{(4 + 8 * done) * ms}; });
   grows.tree.rows[1].id = {"MPI", "MPI_Wait"};
   EXPECT_EQ(find_slower_over_time(grows).at(0).range.name, "step");
+  EXPECT_TRUE(find_slower_over_time(grows).at(0).waits_in_mpi);
   grows.run.duration_ns *= 20;
   EXPECT_TRUE(find_slower_over_time(grows).empty());
+}
+
+TEST_F(slower, names_work_that_grows_before_the_longer_wait_for_it) {
+  profile job = run_of(400, [&](double done) { return call{(4 + 8 * done) * ms}; });
+  job.tree.rows[0].id.name = "particles";
+  profile waits = run_of(400, [&](double done) { return call{(1 + 14 * done) * ms}; });
+  waits.tree.rows[1].id = {"MPI", "MPI_Barrier"};
+  job.tree.merge(waits.tree);
+  auto const found = find_slower_over_time(job);
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].range.name + ' ' + found[1].range.name, "work step");
+  EXPECT_TRUE(!found[0].waits_in_mpi && found[1].waits_in_mpi);
 }
 
 TEST_F(slower, is_silent_when_quick_ranks_finish_before_a_slow_one) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "common/clock.hpp"
 #include "model/evidence.hpp"
@@ -160,21 +161,29 @@ std::vector<slower_over_time> find_slower_over_time(profile const& measured) {
   for (auto const& row : rows) paths[row.id] += is_range(row.of);
 
   std::vector<slower_over_time> found;
-  std::vector<double> lost_inside_ns(rows.size());
+  std::vector<double> lost_inside_ns(rows.size()), lost_in_mpi_ns(rows.size());
   for (std::size_t index = rows.size(); index-- > 0;) {
     auto const& row = rows[index];
     // A wait in MPI grows because some rank's work does.
     auto growth = is_mpi_call(row.id) ? std::nullopt : growth_of(row, measured);
+    auto const measured_loss_ns = [&] {
+      return points{row.measured.over_time, points::time::as_measured}.lost_ns();
+    };
+    if (is_mpi_call(row.id)) lost_in_mpi_ns[index] = measured_loss_ns();
     double lost_ns = lost_inside_ns[index];
     if (growth && lost_ns < growth->lost_ns / 2) {
       lost_ns = growth->lost_ns;
       if (row.parent != row_tree::root && paths[row.id] > 1) growth->inside = rows[row.parent].id;
+      growth->waits_in_mpi = lost_in_mpi_ns[index] >= measured_loss_ns() / 2;
       found.push_back(std::move(*growth));
     }
-    if (row.parent != row_tree::root) lost_inside_ns[row.parent] += lost_ns;
+    if (row.parent == row_tree::root) continue;
+    lost_inside_ns[row.parent] += lost_ns;
+    lost_in_mpi_ns[row.parent] += lost_in_mpi_ns[index];
   }
   std::stable_sort(found.begin(), found.end(), [](auto const& left, auto const& right) {
-    return left.lost_ns > right.lost_ns;
+    return std::pair{!left.waits_in_mpi, left.lost_ns} >
+           std::pair{!right.waits_in_mpi, right.lost_ns};
   });
   found.resize(std::min<std::size_t>(found.size(), 2));
   return found;

@@ -37,11 +37,14 @@ std::string text_of(slowest_thread const& found) {
 
 std::string text_of(slower_over_time const& found) {
   return formatted(
-      "Slower over time: {}{} took {} per call at first and {} at the end, {:.1f} times as long.{}",
+      "Slower over time: {}{} took {} per call at first and {} at the end, {:.1f} times as "
+      "long.{}{}",
       label_text(found.range), found.inside ? " (in " + label_text(*found.inside) + ")" : "",
       duration_text(found.first_ns), duration_text(found.last_ns),
       found.last_ns / std::max(found.first_ns, 1.0),
-      found.jump_ns ? " It jumped about " + duration_text(*found.jump_ns) + " into the run." : "");
+      found.jump_ns ? " It jumped about " + duration_text(*found.jump_ns) + " into the run." : "",
+      found.waits_in_mpi ? " Most of that is waiting in MPI, so look for a rank whose work grows."
+                         : "");
 }
 
 }  // namespace
