@@ -70,11 +70,15 @@ def busy_job():
     return [stored(f"p.{rank}.json", SOLVER, rank=rank, **fields) for rank in range(4)]
 
 
-@pytest.mark.parametrize("lines", [60, 80, 120])
+@pytest.mark.parametrize("lines", [50, 80, 120])
 def test_every_table_gives_up_rows_until_all_fit_the_screen(lines):
     summary = report(*busy_job(), env={"LINES": lines, "COLUMNS": 80})
     assert 0.7 * lines <= len(summary.splitlines()) <= lines
-    assert table(summary)[:2] == ["run", "  stage9"] and table(summary, "Function")[0] == "f9"
+    assert table(summary)[:2] == ["run", "  stage9"]
+    assert table(summary, "Range, function and line")[:3] == ["run > stage9", "  f9", "    a.c:3"]
+    left_out = "the tables of marks, counters, functions" in " ".join(summary.split())
+    assert left_out and "\nCounter " not in summary
+    assert "\nCounter " in report(*busy_job(), env={"LINES": 1000})
     assert "Hottest line: a.c:3 in f9" in summary and "kernel" in table(summary, "GPU work")[0]
 
 
@@ -100,6 +104,10 @@ def test_columns_that_do_not_fit_are_named_and_empty_ones_are_not():
             f"at::native::loop<4, at::native::add<float>, {'x, ' * 30}y>",
             r"\.\.\.loop<4, add<float>, .*\.\.\.>",
         ),
+        (
+            "std::array<double, 3> my::flux<3>(grid const&, grid const&, int, int, int, int)",
+            r"my::flux<3>\(.*\)",
+        ),
         (f"load {'a long story ' * 9}number 17", r"load a long.*\.\.\..*17"),
     ],
 )
@@ -107,6 +115,45 @@ def test_a_long_name_loses_what_matters_least(name, shown):
     summary = report(stored("p.json", {name: 1}))
     assert re.fullmatch(shown, table(summary)[0]) and "shortened" in summary
     assert f"\n{name}\n" in report("p.json", "--all", env={"COLUMNS": "80"})
+
+
+def test_names_that_would_be_shortened_alike_are_told_apart():
+    name = "lib::ParallelFor<app::{}<lib::Cuda>, lib::RangePolicy<lib::Cuda>, int>::execute() const"
+    ranges = {name.format("Force"): 3, name.format("Neighbours"): 2, "short": 1}
+    first, second, third = table(report(stored("p.json", ranges)))
+    assert first.endswith(" [Force]") and second.endswith(" [Neighbours]") and third == "short"
+    assert "execute" in first and "execute" in second
+
+
+def test_a_deep_tree_keeps_the_range_that_does_the_work():
+    def deep(rank):
+        levels = [f"level{n}" for n in range(40)]
+        return {" > ".join(levels[: n + 1]): 1 for n in range(40)} | {
+            " > ".join([*levels, "energy"]): 100 + 400 * rank
+        }
+
+    summary = report(*job(2, deep))
+    for title in ("Work per rank", "Range"):
+        assert table(summary, title)[0] == "level0"
+        assert re.search(r"\.\.\. > energy$", table(summary, title)[-1])
+
+
+def test_a_job_of_one_rank_has_no_table_of_ranks():
+    _, summary = record(["env", "PMIX_RANK=0", *actor("push solve pop")])
+    assert "(1 rank, " in summary and "Work per rank" not in summary and table(summary) == ["solve"]
+
+
+def test_the_hottest_line_is_not_one_of_mpi():
+    spin = {"path": ["MPI_Wait"], "domains": ["MPI"], "function": "poll", "line": 1, "count": 90}
+    work = {"path": ["solve"], "function": "flux", "line": 2, "count": 10}
+    samples = [each | {"module": "/app", "file": "a.c"} for each in (spin, work)]
+    summary = report(stored("p.json", {"solve": 10}, samples=samples, sample_period_ns=MS))
+    assert "Hottest line: a.c:2 in flux, with 10.0% of the samples. Lines inside MPI" in summary
+    assert table(summary, "Function") == ["poll", "flux"]
+
+
+def test_by_rank_fits_a_screen():
+    assert 35 <= len(report(*job(8, lambda _: SOLVER), "--by", "rank").splitlines()) <= 46
 
 
 def test_depth_counts_levels_from_the_top_or_from_the_chosen_range():

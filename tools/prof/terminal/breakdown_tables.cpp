@@ -105,16 +105,8 @@ class share_table {
   double longest_bar_;
 };
 
-}  // namespace
-
-bool add_breakdown(page& out, profile const& shown, view_options const& view) {
+void add_split(page& out, breakdown const& split, profile const& shown, view_options const& view) {
   wording const words = wording_of(view.by);
-  breakdown const split = words.split(shown);
-  if (split.parts.empty()) {
-    out.gap();
-    out.line(words.if_none);
-    return false;
-  }
   share_table sums{out, split, words.title, most_of(split.sums)};
   bool abridged = sums.add(split.sums, out.row_limit(9), "");
   out.add(std::move(sums.shown));
@@ -127,7 +119,8 @@ bool add_breakdown(page& out, profile const& shown, view_options const& view) {
   };
   std::size_t const most_parts = out.row_limit(7);
   std::size_t const rows_each = 1 + std::min(split.parts.size() - 1, most_parts) + 1;
-  listing const ranges{split.names, weigh, out.row_limit(36) / rows_each, view.depth};
+  listing const ranges{split.names, weigh, std::max<std::size_t>(out.row_limit(36) / rows_each, 1),
+                       view.depth};
   share_table each{out, split, words.range_title,
                    ranges.entries.empty() ? 0 : most_of(split.by_range[ranges.entries[0].index])};
   for (auto const& [row, name] : ranges.entries) {
@@ -141,10 +134,23 @@ bool add_breakdown(page& out, profile const& shown, view_options const& view) {
                        words.plural));
   }
   if (view.by != split_by::category) out.line("Work is a range's own time, less its waiting.");
-  if (view.by != split_by::thread) return true;
+  if (view.by != split_by::thread) return;
   if (!view.under.empty()) out.line("A thread's work includes calls of the same name elsewhere.");
   if (!shown.ranks.empty())
     out.line("A rank with a profile of its own and one thread is left out.");
+}
+
+}  // namespace
+
+bool add_breakdown(page& out, profile const& shown, view_options const& view) {
+  wording const words = wording_of(view.by);
+  breakdown const split = words.split(shown);
+  if (split.parts.empty()) {
+    out.gap();
+    out.line(words.if_none);
+    return false;
+  }
+  out.fit_to_screen([&](page& attempt) { add_split(attempt, split, shown, view); });
   return true;
 }
 

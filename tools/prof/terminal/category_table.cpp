@@ -16,6 +16,7 @@ void add_category_table(page& out, profile const& shown) {
       by_name.rows[place].measured.total_ns += share.total_ns;
     }
   }
+  if (by_name.rows.empty() || !out.has_room_for("categories")) return;
   auto const weigh = [&](std::size_t index) {
     return std::optional{static_cast<double>(by_name.rows[index].measured.total_ns)};
   };

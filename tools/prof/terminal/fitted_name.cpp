@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <deque>
+#include <map>
 
 #include "terminal/printable.hpp"
 
@@ -33,6 +34,12 @@ struct name_parts {
           part = &name;
           continue;
         }
+        if (part == &arguments && ends_return_type(text, at)) {
+          scopes.clear();
+          name = arguments = "";
+          part = &name;
+          continue;
+        }
         if (text[at] == '@' || has_at(text, at, " (")) part = &remark;
         if (text[at] == '<' && part == &name) part = &arguments;
         if (text[at] == '(' && part != &remark) part = &parameters;
@@ -54,6 +61,11 @@ struct name_parts {
   static std::size_t separator_at(std::string_view text, std::size_t at) {
     if (has_at(text, at, "::{") || has_at(text, at, "::operator()")) return 0;
     return has_at(text, at, "::") ? 2 : has_at(text, at, " > ") ? 3 : 0;
+  }
+
+  static bool ends_return_type(std::string_view text, std::size_t at) {
+    return text[at] == ' ' && text.find('(', at) != std::string_view::npos &&
+           !has_at(text, at, " (");
   }
 
   void end_scope(std::string_view separator) {
@@ -83,13 +95,35 @@ std::string without_scopes(std::string_view arguments) {
   return brief;
 }
 
+std::size_t common_start(std::string_view text, std::string_view other) {
+  return static_cast<std::size_t>(
+      std::mismatch(text.begin(), text.end(), other.begin(), other.end()).first - text.begin());
+}
+
+// The word of `text` in which it first differs from `other`.
+std::string_view telling_word(std::string_view text, std::string_view other) {
+  auto const in_word = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || (letter & 0x80) != 0;
+  };
+  std::size_t begin = common_start(text, other), end = begin;
+  while (begin > 0 && in_word(text[begin - 1])) --begin;
+  while (end < text.size() && in_word(text[end])) ++end;
+  return text.substr(begin, end - begin);
+}
+
 }  // namespace
 
 std::string fitted_name(std::string_view text, std::size_t width) {
   if (display_width(text) <= width) return std::string{text};
-  std::size_t const indent = std::min(text.find_first_not_of(' '), width / 2);
-  name_parts parts{text.substr(std::min(text.find_first_not_of(' '), text.size()))};
-  width -= indent;
+  std::size_t const blanks = std::min(text.find_first_not_of(' '), text.size());
+  std::string lead(std::min(blanks, width / 2), ' ');
+  text.remove_prefix(blanks);
+  if (has_at(text, 0, elided_levels) && lead.size() + 2 * elided_levels.size() <= width) {
+    lead += elided_levels;
+    text.remove_prefix(elided_levels.size());
+  }
+  name_parts parts{text};
+  width -= lead.size();
   auto const excess = [&] { return std::max(display_width(parts.text()), width) - width; };
 
   constexpr std::string_view no_parameters = "(...)", no_arguments = "<...>";
@@ -105,7 +139,30 @@ std::string fitted_name(std::string_view text, std::size_t width) {
     parts.arguments = std::string{first_cells(parts.arguments, kept)} + "...>";
   }
   if (excess() != 0) parts.lost_scopes = false;
-  return std::string(indent, ' ') + shortened(parts.text(), width);
+  return lead + shortened(parts.text(), width);
+}
+
+std::vector<std::string> fitted_names(std::vector<std::string> const& texts, std::size_t width) {
+  std::map<std::string, std::vector<std::size_t>> places;
+  for (std::size_t place = 0; place < texts.size(); ++place) {
+    places[fitted_name(texts[place], width)].push_back(place);
+  }
+  std::vector<std::string> fitted(texts.size());
+  for (auto const& [name, alike] : places) {
+    for (std::size_t const place : alike) {
+      std::string_view const text = texts[place];
+      std::string_view nearest;
+      for (std::size_t const other : alike) {
+        bool const is_nearer =
+            nearest.empty() || common_start(text, texts[other]) > common_start(text, nearest);
+        if (texts[other] != text && is_nearer) nearest = texts[other];
+      }
+      std::string_view const word = nearest.empty() ? "" : telling_word(text, nearest);
+      std::string const tag = word.empty() ? "" : " [" + shortened(word, width / 2) + ']';
+      fitted[place] = tag.empty() ? name : fitted_name(text, width - display_width(tag)) + tag;
+    }
+  }
+  return fitted;
 }
 
 }  // namespace x3d2::prof

@@ -1,25 +1,47 @@
 #include "terminal/listing.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "terminal/fitted_name.hpp"
 
 namespace x3d2::prof {
 namespace {
 
-std::string indented(row_tree::row const& row, std::size_t depth) {
+std::string indented(row_tree::row const& row, std::size_t depth, bool skips_levels) {
   constexpr std::size_t deepest_indent = 12;
   std::string name(2 * std::min(depth, deepest_indent), ' ');
   if (depth > deepest_indent) name += formatted("[{}] ", depth + 1);
+  if (skips_levels) name += elided_levels;
   name += row.of == kind::kernel ? kernel_name(row.id.name) : label_text(row.id);
   return row.of == kind::start_end ? name + " (start/end)" : name;
 }
 
+// A deep tree would fill a short table with outer ranges that do nothing themselves.
+void keep_heaviest(std::vector<std::size_t>& heaviest_first, std::size_t most,
+                   listing::weigher const& own_weight) {
+  constexpr std::size_t most_pinned = 4;
+  std::vector<std::size_t> pinned(std::min(most_pinned, most * 3 / 5));
+  std::partial_sort_copy(
+      heaviest_first.begin(), heaviest_first.end(), pinned.begin(), pinned.end(),
+      [&](auto left, auto right) { return own_weight(left) > own_weight(right); });
+  std::size_t room = most - pinned.size();
+  std::vector<std::size_t> kept;
+  for (std::size_t const index : heaviest_first) {
+    bool const is_pinned = std::count(pinned.begin(), pinned.end(), index) != 0;
+    if (!is_pinned && room == 0) continue;
+    room -= is_pinned ? 0 : 1;
+    kept.push_back(index);
+  }
+  heaviest_first = std::move(kept);
+}
+
 }  // namespace
 
-listing::listing(row_tree const& tree, weigher const& weight, std::size_t most,
-                 std::size_t levels) {
+listing::listing(row_tree const& tree, weigher const& weight, std::size_t most, std::size_t levels,
+                 weigher const& own_weight) {
   auto const& rows = tree.rows;
   // A row weighs at least as much as any below it, so the heaviest rows include their ancestors.
   std::vector<std::optional<double>> weights(rows.size());
@@ -44,14 +66,24 @@ listing::listing(row_tree const& tree, weigher const& weight, std::size_t most,
   // Saying that one row is left out would take its line.
   if (chosen.size() > most + 1) {
     smaller_ = chosen.size() - most;
-    inner_rows_hidden_ =
-        std::any_of(chosen.rbegin(), chosen.rbegin() + static_cast<std::ptrdiff_t>(smaller_),
-                    [&](std::size_t index) { return rows[index].parent != row_tree::root; });
-    chosen.resize(most);
+    auto const inner_rows = [&] {
+      return std::count_if(chosen.begin(), chosen.end(),
+                           [&](std::size_t index) { return rows[index].parent != row_tree::root; });
+    };
+    auto const inner_rows_before = inner_rows();
+    keep_heaviest(chosen, most, own_weight ? own_weight : weight);
+    inner_rows_hidden_ = inner_rows() < inner_rows_before;
   }
 
+  std::set<std::size_t> const is_chosen{chosen.begin(), chosen.end()};
+  auto const shown_parent = [&](std::size_t index) {
+    do {
+      index = rows[index].parent;
+    } while (index != row_tree::root && is_chosen.count(index) == 0);
+    return index;
+  };
   std::unordered_map<std::size_t, std::vector<std::size_t>> children;
-  for (std::size_t const index : chosen) children[rows[index].parent].push_back(index);
+  for (std::size_t const index : chosen) children[shown_parent(index)].push_back(index);
   std::vector<std::pair<std::size_t, std::size_t>> to_visit;
   auto const visit_children = [&](std::size_t parent, std::size_t depth) {
     auto const& below = children[parent];
@@ -61,7 +93,8 @@ listing::listing(row_tree const& tree, weigher const& weight, std::size_t most,
   for (visit_children(row_tree::root, 0); !to_visit.empty();) {
     auto const [index, depth] = to_visit.back();
     to_visit.pop_back();
-    entries.push_back({index, indented(rows[index], depth)});
+    entries.push_back(
+        {index, indented(rows[index], depth, shown_parent(index) != rows[index].parent)});
     visit_children(index, depth + 1);
   }
 }

@@ -17,10 +17,11 @@ class listing {
   };
 
   /// Heavier rows come first among siblings, and are kept when there are more than `most`. A row
-  /// with no weight is shown only for the sake of its descendants.
+  /// with no weight is shown only for the sake of its descendants. The few rows with the most
+  /// `own_weight`, which by default is `weight`, stay even if the rows above them have to go.
   using weigher = std::function<std::optional<double>(std::size_t index)>;
   listing(row_tree const& tree, weigher const& weight, std::size_t most,
-          std::size_t levels = SIZE_MAX);
+          std::size_t levels = SIZE_MAX, weigher const& own_weight = {});
 
   std::vector<entry> entries;
 

@@ -101,6 +101,13 @@ void page::fit_to_screen(std::function<void(page&)> const& fill) {
   }
 }
 
+bool page::has_room_for(std::string_view minor_table) {
+  constexpr std::size_t crowded_percent = 70;
+  if (percent_of_rows_ > crowded_percent) return true;
+  omitted_tables_.emplace_back(minor_table);
+  return false;
+}
+
 page::page()
     : stream_{nullptr},
       shows_all_{true},
@@ -199,11 +206,18 @@ std::vector<std::size_t> page::fit_columns(table const& shown) {
 
 void page::add_block(table const& shown, std::vector<std::size_t> const& widths,
                      std::vector<std::size_t> const& block) {
+  std::vector<std::string> names;
+  names.reserve(shown.rows.size());
+  for (auto const& row : shown.rows) names.push_back(row[0]);
+  if (!shows_all_) names = fitted_names(names, widths[0]);
   gap();
-  for (auto const& row : shown.rows) {
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    auto const& row = shown.rows[place];
     std::string text;
     for (std::size_t const column : block) {
-      std::string const cell = shows_all_ ? row[column] : fitted_name(row[column], widths[column]);
+      std::string const cell = column == 0  ? names[place]
+                               : shows_all_ ? row[column]
+                                            : fitted_name(row[column], widths[column]);
       shortened_ |= cell != row[column];
       std::size_t const width = display_width(cell);
       std::string const padding(widths[column] - std::min(widths[column], width), ' ');
@@ -217,6 +231,11 @@ void page::add_block(table const& shown, std::vector<std::size_t> const& widths,
 }
 
 void page::note_omissions() {
+  if (!omitted_tables_.empty()) {
+    omitted_columns_.push_back(formatted("the table{} of {}", omitted_tables_.size() > 1 ? "s" : "",
+                                         joined(omitted_tables_, ", ")));
+    omitted_tables_.clear();
+  }
   if (omitted_columns_.empty() && !shortened_) return;
   gap();
   paragraph(formatted(

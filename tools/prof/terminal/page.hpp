@@ -41,6 +41,9 @@ class page {
   /// Calls `fill` again with lower row limits until the page fits a screen, or they go no lower.
   void fit_to_screen(std::function<void(page&)> const& fill);
 
+  /// Whether a table of minor interest may be added. If not, it is named among what was left out.
+  bool has_room_for(std::string_view minor_table);
+
   std::size_t width() const { return width_; }
 
   /// A fact about the run. It wraps on a terminal, and stays on one line in a file, for grep.
@@ -59,7 +62,7 @@ class page {
 
   std::string bar(double fraction) const;
 
-  /// Says which columns were left out and whether text was shortened, since it last did.
+  /// Says what was left out and whether text was shortened, since it last did.
   void note_omissions();
 
   /// Throws if the stream does not take it.
@@ -76,7 +79,7 @@ class page {
   bool unicode_;
   std::size_t percent_of_rows_ = 100;
   bool shortened_ = false;
-  std::vector<std::string> omitted_columns_;
+  std::vector<std::string> omitted_columns_, omitted_tables_;
   std::string text_;
 };
 

@@ -4,12 +4,12 @@
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/work.hpp"
 
 namespace x3d2::prof {
 namespace {
 
 constexpr std::size_t most_functions = 10;
-constexpr std::size_t most_sampled_ranges = 10;
 constexpr std::size_t most_functions_in_range = 5;
 constexpr std::size_t most_lines_in_function = 3;
 constexpr double least_share = 0.01;
@@ -100,26 +100,42 @@ class sample_table {
   std::vector<std::uint64_t> weights_;  ///< Of each row.
 };
 
-void add_hottest_line(page& out, std::vector<hot_function> const& functions, std::uint64_t all_ns) {
+bool is_in_mpi(sampled_range const& range) {
+  return std::any_of(range.path.begin(), range.path.end(), is_mpi_call);
+}
+
+// MPI spins while it waits, and its hot lines are not the user's to fix.
+void add_hottest_line(page& out, cpu_samples samples, std::uint64_t all_ns) {
+  std::size_t const ranges = samples.ranges.size();
+  for (auto each = samples.ranges.begin(); each != samples.ranges.end();) {
+    each = is_in_mpi(each->first) ? samples.ranges.erase(each) : std::next(each);
+  }
+  std::vector<hot_function> const functions = hot_functions(samples.in_all_ranges());
+  if (functions.empty()) return;
   auto const line_ns = [](hot_function const& of) { return of.lines.empty() ? 0 : of.lines[0].ns; };
   hot_function const& holder = *std::max_element(
       functions.begin(), functions.end(),
       [&](auto const& left, auto const& right) { return line_ns(left) < line_ns(right); });
   if (ratio(line_ns(holder), all_ns) < least_share) return;
   hot_line const& line = holder.lines[0];
-  out.line(formatted("Hottest line: {} in {}{}, with {} of the samples.", line_text(line.at),
-                     line.inlined_at.line == 0 ? line.at.function : inlining_text(line),
-                     mode_text(holder), percent_text(ratio(line.ns, all_ns))));
+  out.line(
+      formatted("Hottest line: {} in {}{}, with {} of the samples.{}", line_text(line.at),
+                line.inlined_at.line == 0 ? line.at.function : inlining_text(line),
+                mode_text(holder), percent_text(ratio(line.ns, all_ns)),
+                samples.ranges.size() < ranges ? " Lines inside MPI calls are passed over." : ""));
 }
 
-void add_ranges(sample_table& shown, cpu_samples const& samples) {
+void add_ranges(sample_table& shown, cpu_samples const& samples, std::size_t most) {
   std::vector<std::pair<std::uint64_t, sampled_range const*>> ranges;
   for (auto const& [range, times] : samples.ranges) ranges.emplace_back(total_ns(times), &range);
-  std::stable_sort(ranges.begin(), ranges.end(),
-                   [](auto const& left, auto const& right) { return left.first > right.first; });
-  for (std::size_t index = 0; index < ranges.size(); ++index) {
-    auto const [ns, range] = ranges[index];
-    if (!shown.admits(index, most_sampled_ranges, ns)) break;
+  std::stable_sort(ranges.begin(), ranges.end(), [](auto const& left, auto const& right) {
+    return std::pair{!is_in_mpi(*left.second), left.first} >
+           std::pair{!is_in_mpi(*right.second), right.first};
+  });
+  std::size_t listed = 0;
+  for (auto const& [ns, range] : ranges) {
+    if (!shown.admits(listed, most, ns)) continue;
+    ++listed;
     shown.add_row(0, range_text(*range), ns, "");
     shown.add_functions_and_lines(1, hot_functions(samples.ranges.at(*range)),
                                   most_functions_in_range, most_lines_in_function);
@@ -137,15 +153,18 @@ void add_samples(page& out, cpu_samples const& samples, view_options const& view
                      count_text(samples.count_of(all_ns)), duration_text(samples.period_ns)));
   if (all_ns == 0) return;
   std::vector<hot_function> const functions = hot_functions(all);
-  add_hottest_line(out, functions, all_ns);
+  add_hottest_line(out, samples, all_ns);
 
   bool const any_range = std::any_of(samples.ranges.begin(), samples.ranges.end(),
                                      [](auto const& each) { return !each.first.path.empty(); });
   sample_table by_function{out, "Function", all_ns, view.all};
-  by_function.add_functions_and_lines(0, functions, most_functions,
-                                      any_range ? 0 : most_lines_in_function);
+  if (!any_range || out.has_room_for("functions")) {
+    by_function.add_functions_and_lines(0, functions, most_functions,
+                                        any_range ? 0 : most_lines_in_function);
+  }
   sample_table by_range{out, "Range, function and line", all_ns, view.all};
-  if (any_range) add_ranges(by_range, samples);
+  // A range is of little use here without a function and a line under it.
+  if (any_range) add_ranges(by_range, samples, out.row_limit(5));
   bool const abridged = by_function.show(out.row_limit(any_range ? 5 : 20));
   if (by_range.show(out.row_limit(15)) || abridged)
     out.line("Smaller rows are not shown; --all shows them.");

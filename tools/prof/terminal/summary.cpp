@@ -33,7 +33,7 @@ std::size_t rows_for_ranges(profile const& shown) {
   auto const& rows = shown.tree.rows;
   bool const has_gpu_work =
       std::any_of(rows.begin(), rows.end(), [](auto const& row) { return is_gpu_work(row.of); });
-  int const taken = (shown.ranks.empty() ? 0 : 14) + (has_gpu_work ? 10 : 0) +
+  int const taken = (shown.ranks.size() > 1 ? 14 : 0) + (has_gpu_work ? 10 : 0) +
                     (shown.samples.period_ns != 0 ? 16 : 0);
   return static_cast<std::size_t>(std::max(34 - taken, 14));
 }
@@ -66,7 +66,7 @@ void add_measured(page& out, profile shown, view_options const& view) {
     return add_closing_notes(out, shown, view);
   }
   std::optional<rank_table> ranks;
-  if (!shown.ranks.empty()) ranks.emplace(shown, view.flat);
+  if (shown.ranks.size() > 1) ranks.emplace(shown, view.flat);
   if (view.flat) shown = flattened(std::move(shown));
   out.fit_to_screen([&](page& attempt) {
     if (ranks) ranks->add_to(attempt, shown.tree, view.depth);

@@ -127,6 +127,8 @@ void add_gpu_work(page& out, row_tree const& tree, gpu_use const& use) {
 void add_instants(page& out, row_tree const& tree, kind of) {
   listing const instants = list_where(
       tree, [&](auto const& row) { return row.of == of; }, &statistics::count, out.row_limit(4));
+  if (instants.entries.empty() || !out.has_room_for(of == kind::mark ? "marks" : "counters"))
+    return;
   table shown{{{of == kind::mark ? "Mark" : "Counter"},
                {"Count"},
                {"Last"},
@@ -157,7 +159,10 @@ listing list_ranges(row_tree const& tree, view_options const& view, std::size_t 
     std::uint64_t const gpu_ns = of.gpu.total_ns() + of.gpu.other_threads_ns;
     return static_cast<double>(view.flat ? of.self_ns : std::max(of.total_ns, gpu_ns));
   };
-  return {tree, weigh, most, view.depth};
+  auto const weigh_own = [&](std::size_t index) {
+    return std::optional{static_cast<double>(tree.rows[index].measured.self_ns)};
+  };
+  return {tree, weigh, most, view.depth, view.flat ? listing::weigher{} : weigh_own};
 }
 
 void add_tables(page& out, profile const& shown, view_options const& view,
