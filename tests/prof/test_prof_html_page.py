@@ -152,6 +152,25 @@ def test_names_stay_text(page):
     assert page.texts("i") == []
 
 
+def test_a_long_name_keeps_its_function_in_the_flame_graph_and_is_whole_in_the_table(page):
+    name = f"void lib::impl::ParallelFor<{'app::Force<lib::Cuda>, ' * 4}int>::execute(int) const"
+    show(page, "report", stored("p.json", {name: 10}))
+    assert "…ParallelFor::execute const" in page.texts(".frame b")
+    cell = page.find("#ranges tbody th")
+    assert cell.text == name
+    assert cell.get_property("scrollWidth") <= cell.get_property("clientWidth")
+
+
+def test_a_rate_says_which_time_it_is_over(page):
+    profile = json.loads(Path(solver()).read_text())
+    for row in profile["ranges"][1:3]:
+        row["values"] = dict.fromkeys(("sum", "min", "max", "last"), 2e9)
+        row["values"] |= {"count": 1, "unit": "bytes"}
+    Path("p.json").write_text(json.dumps(profile))
+    show(page, "report", "p.json")
+    assert column(page, "Rate")[1:3] == ["5.00 GB/s GPU", "5.00 GB/s host"]
+
+
 def test_a_run_without_ranges_says_why(page):
     show(page, "run", "--", "true")
     assert "No range arrived" in page.find("#notes").text and page.texts("#flame") == []
@@ -272,7 +291,7 @@ def test_a_diff_shows_what_changed_and_the_verdict(page):
     stored("new.json", {"step": 800, "step > a": 700, "step > b": 100, "added": 20})
     show(page, "diff", "old.json", "new.json", "--fail-above", "10", status=1)
     assert "step > a: 400 ms to 700 ms" in page.find("#findings").text
-    assert page.texts(".changes th") == ["step › a", "step › b", "gone", "added"]
+    assert page.texts(".changes th") == ["a in step", "b in step", "gone", "added"]
     assert [t for t in page.texts(".changes td") if t][:2] == ["+300 ms", "−100 ms"]
     assert column(page, "Change") == ["▲ +33.3%", "▲ +75.0%", "▼ −50.0%", "gone", "new"]
     assert width(page, "a ") == pytest.approx(700 / 820, abs=0.005)

@@ -103,8 +103,9 @@ function changesSection(report, changes) {
       element(
         "th",
         { scope: "row", title: pathText(row) },
-        rowLink(row, pathText(row)),
+        rowLink(row),
         key === "gpu" && element("span.hint", {}, " on the GPU"),
+        row.parent && element("span.hint", {}, ` in ${row.parent.name}`),
       ),
       element(
         "td.falls",

@@ -1,7 +1,7 @@
 // A flame graph that grows downward. It knows only frames, and nothing of what their widths mean.
 import { element, fill, hideTooltip, moveFocus, onKeys, showTooltip } from "./dom.js";
 import { ancestorsOf, chosen, isChosen, isMatch, search, sumOf } from "./rows.js";
-import { visible } from "./text.js";
+import { briefName, visible } from "./text.js";
 
 const narrowestFrame = 1 / 1000;
 const narrowestWithText = 1 / 50;
@@ -63,7 +63,7 @@ export function flameGraph(label) {
     };
     const text =
       width >= narrowestWithText &&
-      element("span", {}, element("b", {}, each.name), " ", each.figure(each.width));
+      element("span", {}, element("b", {}, briefName(each.name)), " ", each.figure(each.width));
     boxes.set(each, element(`div.frame.${each.kind}`, attributes, text));
     each.level = level;
   }

@@ -30,9 +30,10 @@ const payloadColumn = (title, key) => ({
 
 const rateColumn = {
   title: "Rate",
-  help: "By GPU time where the range has any, and otherwise by host time",
+  help: "Over GPU time where the GPU sets the pace, and otherwise over host time",
   value: (row) => row.rate?.value,
-  text: (_, row) => row.rate.text,
+  text: (_, { list, rate }) =>
+    list === "gpu_work" ? rate.text : `${rate.text} ${rate.on_gpu ? "GPU" : "host"}`,
 };
 
 const shareColumn = (wholeNs, help) => ({

@@ -19,6 +19,16 @@ export const percentText = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
+/** A long C++ name without its template arguments, parameters and outer scopes. */
+export function briefName(name) {
+  if (name.length <= 40 || !name.includes("::")) return name;
+  let bare = name.replaceAll("operator()", "operator");
+  for (let before; before !== bare; ) {
+    [before, bare] = [bare, bare.replace(/<[^<>]*>|\([^()]*\)/g, "")];
+  }
+  return `…${bare.split("::").slice(-2).join("::")}`;
+}
+
 /** A value that is not finite arrives as a string. */
 export function valueText(value) {
   if (typeof value === "string") return value;
