@@ -34,6 +34,10 @@ function(x3d2_nvtx_add_pytest file)
   endif()
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
                        LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
+  # Some fill the GPU's memory, some compare times on it, and Nsight Compute needs it to itself.
+  if(folder STREQUAL "gpu" OR "gpu" IN_LIST arg_LABELS)
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK gpu)
+  endif()
 endfunction()
 
 if(X3D2_NVTX)
@@ -51,4 +55,7 @@ if(X3D2_NVTX_BUILD_EXAMPLES)
 endif()
 if(X3D2_NVTX_BUILD_TOOLS)
   add_subdirectory(prof)
+endif()
+if(X3D2_NVTX AND X3D2_NVTX_BUILD_EXAMPLES AND X3D2_NVTX_BUILD_TOOLS)
+  add_subdirectory(manual)
 endif()

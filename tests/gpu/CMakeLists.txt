@@ -18,7 +18,3 @@ endif()
 foreach(file IN LISTS files)
   x3d2_nvtx_add_pytest(${file} ENVIRONMENT "CUDACXX=${CMAKE_CUDA_COMPILER}")
 endforeach()
-
-# Some fill most of the GPU's memory, and Nsight Compute needs the GPU to itself.
-get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK gpu)
