@@ -152,6 +152,18 @@ def test_the_hottest_line_is_not_one_of_mpi():
     assert table(summary, "Function") == ["poll", "flux"]
 
 
+def test_a_diff_fits_a_screen_with_the_short_range_that_changed_and_a_log_gets_every_row():
+    longer = ("run", "run > stage0", "run > stage0 > part0")
+    slower = SOLVER | {path: SOLVER[path] + 0.5 for path in longer}
+    files = stored("old.json", SOLVER), stored("new.json", slower)
+    on_screen = prof("diff", *files, env={"COLUMNS": 80}).stdout
+    assert 25 <= len(on_screen.splitlines()) <= 35
+    assert on_screen.endswith("\n176 smaller ranges not shown; --all shows them.\n")
+    changed = [row for row in on_screen.splitlines() if "part0" in row and "+0.0%" not in row]
+    assert len(changed) == 1
+    assert len(table(prof("diff", *files).stdout)) == 1 + len(SOLVER)
+
+
 def test_by_rank_fits_a_screen():
     assert 35 <= len(report(*job(8, lambda _: SOLVER), "--by", "rank").splitlines()) <= 46
 

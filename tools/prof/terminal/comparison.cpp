@@ -95,6 +95,22 @@ std::vector<std::string> slowdown_lines(std::vector<slowdown> const& found) {
   return lines;
 }
 
+// A short range may be the one that changed, so those whose own time changed the most are kept.
+listing list_changes(comparison const& compared, view_options const& view, std::size_t most) {
+  auto const& rows = compared.tree.rows;
+  std::vector<double> own_change_ns(rows.size());
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (!is_range(rows[index].of)) continue;
+    change const& ns = compared.ranges[index].host_ns;
+    double const change_ns = ns.after.median() - ns.before.median();
+    own_change_ns[index] += change_ns;
+    if (rows[index].parent != row_tree::root) own_change_ns[rows[index].parent] -= change_ns;
+  }
+  return list_ranges(compared.tree, view, most, [&](std::size_t index) {
+    return std::optional{std::abs(own_change_ns[index])};
+  });
+}
+
 }  // namespace
 
 void add_sides(page& out, experiment const& before, experiment const& after) {
@@ -132,7 +148,7 @@ void add_comparison(page& out, comparison const& compared, view_options const& v
               {}};
   add_time_cells(shown.rows.emplace_back(1, whole_run), compared.run_ns, true, true);
   shown.rows.back().resize(shown.columns.size());
-  listing const ranges = list_ranges(compared.tree, view, out.row_limit(200));
+  listing const ranges = list_changes(compared, view, out.row_limit(out.is_a_screen() ? 25 : 200));
   for (auto const& [index, name] : ranges.entries) {
     range_change const& range = compared.ranges[index];
     auto& cells = shown.rows.emplace_back(1, name);
@@ -144,7 +160,7 @@ void add_comparison(page& out, comparison const& compared, view_options const& v
     cells.push_back(calls_text(range.calls.before));
     cells.push_back(calls_text(range.calls.after));
   }
-  ranges.show(out, std::move(shown));
+  ranges.show(out, std::move(shown), "range", /*has_under=*/false);
 }
 
 void add_verdict(page& out, verdict const& judged, view_options const& view) {

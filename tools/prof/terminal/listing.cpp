@@ -99,12 +99,12 @@ listing::listing(row_tree const& tree, weigher const& weight, std::size_t most, 
   }
 }
 
-void listing::show(page& out, table shown, std::string const& noun) const {
+void listing::show(page& out, table shown, std::string const& noun, bool has_under) const {
   out.add(std::move(shown));
   if (smaller_ != 0) {
     out.paragraph(formatted("{} not shown; --all{} shows them.",
                             counted(smaller_, "smaller " + noun),
-                            inner_rows_hidden_ ? " or --under RANGE" : ""));
+                            has_under && inner_rows_hidden_ ? " or --under RANGE" : ""));
   }
   if (deeper_ != 0) {
     out.line(formatted("{} not shown; a larger --depth shows them.",

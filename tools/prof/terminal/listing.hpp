@@ -25,8 +25,8 @@ class listing {
 
   std::vector<entry> entries;
 
-  /// Adds the table to the page, and says how many rows were left out.
-  void show(page& out, table shown, std::string const& noun = "row") const;
+  /// Adds the table to the page, and says how many rows were left out and which flags show them.
+  void show(page& out, table shown, std::string const& noun = "row", bool has_under = true) const;
 
  private:
   std::size_t smaller_ = 0, deeper_ = 0;

@@ -46,6 +46,9 @@ class page {
 
   std::size_t width() const { return width_; }
 
+  /// False for a file or a pipe, unless $COLUMNS is set.
+  bool is_a_screen() const { return width_is_known_; }
+
   /// A fact about the run. It wraps on a terminal, and stays on one line in a file, for grep.
   void line(std::string_view text, std::size_t indent = 0);
 

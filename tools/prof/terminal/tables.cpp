@@ -152,13 +152,15 @@ void add_instants(page& out, row_tree const& tree, kind of) {
 }  // namespace
 
 // A range that only launches kernels must not be the one that is left out.
-listing list_ranges(row_tree const& tree, view_options const& view, std::size_t most) {
+listing list_ranges(row_tree const& tree, view_options const& view, std::size_t most,
+                    listing::weigher const& own_weight) {
   auto const weigh = [&](std::size_t index) -> std::optional<double> {
     statistics const& of = tree.rows[index].measured;
     if (!is_range(tree.rows[index].of) || of.count == 0) return {};
     std::uint64_t const gpu_ns = of.gpu.total_ns() + of.gpu.other_threads_ns;
     return static_cast<double>(view.flat ? of.self_ns : std::max(of.total_ns, gpu_ns));
   };
+  if (own_weight) return {tree, weigh, most, view.depth, own_weight};
   auto const weigh_own = [&](std::size_t index) {
     return std::optional{static_cast<double>(tree.rows[index].measured.self_ns)};
   };
