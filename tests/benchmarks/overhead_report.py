@@ -109,7 +109,9 @@ def main(program: str, shared: str, compiler: str, include_dir: str, nvtx_dir: s
     if PEER in no_tool:
         print(f"\nX3D2_NVTX_RANGE over {PEER}:")
         for title, costs in columns.items():
-            print(f"  {title}: {costs['X3D2_NVTX_RANGE'] / costs[PEER]:.2f}")
+            ours, theirs = costs["X3D2_NVTX_RANGE"], costs[PEER]
+            is_noise = min(ours, theirs) < 1
+            print(f"  {title}:", "too short to time" if is_noise else f"{ours / theirs:.2f}")
         command = [compiler, "-DX3D2_NVTX", f"-I{include_dir}", f"-I{nvtx_dir}"]
         if compile_time_ratio(command) > MOST_COMPILE_TIME:
             missed.append("compile time")
