@@ -164,6 +164,14 @@ def test_a_diff_fits_a_screen_with_the_short_range_that_changed_and_a_log_gets_e
     assert len(table(prof("diff", *files).stdout)) == 1 + len(SOLVER)
 
 
+def test_a_wrapped_line_keeps_each_time_with_its_unit(monkeypatch):
+    old, new = stored("old.json", {"a": 100}), stored("new.json", {"a": 2500})
+    for columns in range(40, 60):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        text = prof("diff", old, new, "--fail-above", "10", status=1).stdout
+        assert "a: 100 ms to 2.50 s" in text and not re.search(r"\d\n +[num]?s\b", text)
+
+
 def test_by_rank_fits_a_screen():
     assert 35 <= len(report(*job(8, lambda _: SOLVER), "--by", "rank").splitlines()) <= 46
 

@@ -50,12 +50,21 @@ struct word_end {
   bool is_quoted;
 };
 
+// A figure stays on one line with its unit of time.
+std::size_t after_unit(std::string const& text, std::size_t end) {
+  if (end == text.size() || text[end - 1] < '0' || text[end - 1] > '9') return end;
+  std::size_t const unit_end = std::min(text.find_first_of(" ,.;:)", end + 1), text.size());
+  std::string const next = text.substr(end + 1, unit_end - end - 1);
+  bool const is_unit = next == "ns" || next == "us" || next == "ms" || next == "s";
+  return is_unit ? std::min(text.find(' ', unit_end), text.size()) : end;
+}
+
 // What stands in quotes is there to be pasted, so it counts as one word and is never shortened.
 word_end word_at(std::string const& text, std::size_t begin) {
   std::size_t end = std::min(text.find(' ', begin + 1), text.size());
   std::size_t const open =
       std::min({text.find_first_of("`\"", begin), text.find("='", begin), end});
-  if (open == end) return {end, false};
+  if (open == end) return {after_unit(text, end), false};
   std::size_t const quote = text[open] == '=' ? open + 1 : open;
   std::size_t const close = text.find(text[quote], quote + 1);
   if (close == std::string::npos) return {end, false};
