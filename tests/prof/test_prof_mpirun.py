@@ -87,5 +87,5 @@ def test_two_jacobi_jobs_are_merged_compared_and_gated_by_the_manuals_commands()
     for line in preparations:
         shell(line)
     text = shell(gate, status=1)
-    assert text.count("(3 ranks, ") == 2 and "\n  main_loop: " in text.split("Slower by")[1]
+    assert text.count("(2 ranks, ") == 2 and "\n  main_loop: " in text.split("Slower by")[1]
     assert "No range is slower" in shell(gate.replace("large", "small"))
