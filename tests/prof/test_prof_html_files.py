@@ -57,6 +57,20 @@ def test_a_page_says_what_is_missing_from_its_job():
     assert "only rank 1 of 3" in data_in("r.html")["heading"]
 
 
+def test_ranks_are_shown_in_order_though_a_shell_lists_10_before_2():
+    files = sorted(stored(f"p.{r}.json", {"step": r + 1}, rank=r, world_size=12) for r in range(12))
+    prof("merge", *files, "--output", "job.json")
+    for inputs in (files, ["job.json"]):
+        text = prof("report", *inputs, "--by", "rank", "--all", "--html", "r.html").stdout
+        listed = re.findall(r"^rank (\d+) .* (\d+)\.\d+ ms", text, re.M)
+        assert listed == [(str(rank), str(rank + 1)) for rank in range(12)]
+        [ranks] = data_in("r.html")["spreads"]
+        assert [number for number, _ in ranks["members"]] == [str(rank) for rank in range(12)]
+        codes = re.findall("..", ranks["series"][0]["cells"])
+        steps = [[ranks["digits"].index(digit) for digit in code] for code in codes]
+        assert len(steps) == 12 and steps == sorted(steps)
+
+
 def test_past_its_limit_a_page_keeps_the_longest_ranges_with_their_parents():
     ranges = {"outer": 0, "outer > long": 900} | {f"n{i}": 1 + i / 100 for i in range(3100)}
     prof("report", stored("p.json", ranges), "--html", "r.html")

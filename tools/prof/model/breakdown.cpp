@@ -39,7 +39,8 @@ breakdown::share& latest_share(breakdown& in, kind of, label const& id) {
 breakdown by_rank(profile const& job) {
   breakdown made = with_no_parts(job.tree);
   time_splitter const splitter{job.tree, made.names};
-  for (auto const& rank : job.ranks) {
+  for (auto const* const next : in_rank_order(job)) {
+    rank_profile const& rank = *next;
     auto& sum = add_part(made, breakdown::of_rank{rank.run.rank.value_or(0), rank.run.host});
     sum.waiting_ns = splitter.mpi_ns(rank.figures);
     for (auto const& [row, measured] : rank.figures) {

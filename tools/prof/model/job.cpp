@@ -116,6 +116,16 @@ void join_equal_ranks(profile& job) {
   for (auto& [number, rank] : by_number) job.ranks.push_back(std::move(rank));
 }
 
+std::vector<rank_profile const*> in_rank_order(profile const& job) {
+  std::vector<rank_profile const*> ordered;
+  ordered.reserve(job.ranks.size());
+  for (auto const& rank : job.ranks) ordered.push_back(&rank);
+  std::stable_sort(ordered.begin(), ordered.end(), [](auto const* left, auto const* right) {
+    return left->run.rank < right->run.rank;
+  });
+  return ordered;
+}
+
 row_tree tree_of(rank_profile const& rank, row_tree const& job_tree) {
   row_tree own;
   for (auto const& [row, measured] : rank.figures) {

@@ -21,6 +21,9 @@ void merge(profile& job, profile other);
 /// Sorts the ranks, and makes one of those with the same number, as the processes of one rank have.
 void join_equal_ranks(profile& job);
 
+/// A job holds its ranks in the order of their files, and a shell lists 10 before 2.
+std::vector<rank_profile const*> in_rank_order(profile const& job);
+
 /// One rank's own rows.
 row_tree tree_of(rank_profile const& rank, row_tree const& job_tree);
 

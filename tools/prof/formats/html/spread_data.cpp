@@ -7,6 +7,7 @@
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/job.hpp"
 
 namespace x3d2::prof::html {
 namespace {
@@ -45,6 +46,7 @@ void begin_spread(json_writer& out, char const* noun, std::size_t left_out) {
 void write_ranks(json_writer& out, profile const& job, chosen_rows const& rows) {
   std::size_t const ranks = job.ranks.size();
   if (ranks < 2) return;
+  auto const columns = in_rank_order(job);
   std::unordered_map<std::size_t, std::size_t> places;
   for (std::size_t const index : rows.indices()) places.emplace(index, places.size());
 
@@ -54,7 +56,7 @@ void write_ranks(json_writer& out, profile const& job, chosen_rows const& rows) 
   std::vector<double> outside_ranges;
   time_splitter const splitter{job.tree};
   for (std::size_t column = 0; column < ranks; ++column) {
-    rank_profile const& rank = job.ranks[column];
+    rank_profile const& rank = *columns[column];
     outside_ranges.push_back(static_cast<double>(rank.main_thread.outside_ranges_ns));
     for (auto const& [index, own] : own_times_of(job.tree, splitter, rank.figures)) {
       auto const place = places.find(index);
@@ -73,8 +75,8 @@ void write_ranks(json_writer& out, profile const& job, chosen_rows const& rows) 
   }
 
   begin_spread(out, "rank", places.size() - rows_kept);
-  for (auto const& rank : job.ranks) {
-    out.strings({std::to_string(rank.run.rank.value_or(0)), rank.run.host});
+  for (auto const* const rank : columns) {
+    out.strings({std::to_string(rank->run.rank.value_or(0)), rank->run.host});
   }
   out.close(']').key("series").open('[');
   for (auto const& [key, times] : series) {
