@@ -3,7 +3,7 @@
 from follow import PAGES, Step
 
 GPU_PAGES = [f"docs/{name}.md" for name in ("examples", "openacc", "walkthrough")]
-NEEDS_GPU = r"\bncu |train|prof_cuda"
+NEEDS_GPU = r"\bncu |train|prof_cuda|matmul"
 
 
 def test_every_page_can_be_followed(follow_manual):
