@@ -9,6 +9,10 @@
 #define X3D2_NVTX_TOOL_SITE_SYMBOL "x3d2_nvtx_tool_site_v1"
 #define X3D2_NVTX_TOOL_REGISTER_SYMBOL "x3d2_nvtx_tool_register_v1"
 
+/* An event with fields has a structured payload. Its plain payload, if it has one, is then the
+ * numeric entry of the schema that has this description. */
+#define X3D2_NVTX_TOOL_PAYLOAD_DESCRIPTION "the event's payload"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
