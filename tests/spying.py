@@ -7,11 +7,21 @@ from pathlib import Path
 
 from harness import BUILD_DIR, run
 
-Event = namedtuple("Event", "text thread color category payload file line")
+Event = namedtuple("Event", "text thread color category payload file line fields")
 
 
 def library(name):
     return next(BUILD_DIR.glob(f"lib*/lib{name}.so"))
+
+
+def fields_of(event):
+    """The event's fields, as pairs of a name and a value."""
+
+    def text(digits):
+        return bytes.fromhex(digits).decode(errors="surrogateescape")
+
+    triples = (each.split(":") for each in event.fields.split())
+    return [(text(name), (int, int, float, text)[int(of)](value)) for name, of, value in triples]
 
 
 class Spied:

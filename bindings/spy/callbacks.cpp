@@ -88,6 +88,13 @@ void keep(event_kind kind, nvtxDomainHandle_t domain, tool::event const& given,
   auto const named = known().thread_names.find(tool::os_thread_id());
   if (named != known().thread_names.end()) seen.thread_name = named->second;
   seen.range_id = range_id;
+  tool::read_fields(given.structured, [&](tool::field_name const& name, tool::field_value value) {
+    logged_field& added = seen.fields.emplace_back();
+    name.spell([&](std::string_view part) { added.name += part; });
+    added.text = value.registered ? static_cast<site const*>(value.registered)->name : value.text;
+    if (value.quantity) added.quantity = value.quantity.as<number>();
+    return true;
+  });
   if (kind == event_kind::pop || kind == event_kind::end) return;
 
   site const origin = site_of(kind, domain, given);
@@ -100,6 +107,12 @@ void keep(event_kind kind, nvtxDomainHandle_t domain, tool::event const& given,
   seen.category = given.category;
   seen.category_name = tool::name_of_category(domain, given.category);
   if (given.payload) seen.payload = given.payload.as<number>();
+}
+
+tool::event closing_with(tool::structured_payloads payloads) {
+  tool::event closing;
+  closing.structured = payloads;
+  return closing;
 }
 
 struct spy_tool {
@@ -119,8 +132,10 @@ struct spy_tool {
     return -1;
   }
 
-  static int pop(nvtxDomainHandle_t domain) {
-    keep(event_kind::pop, domain, {});
+  static int pop(nvtxDomainHandle_t domain) { return pop_with(domain, {}); }
+
+  static int pop_with(nvtxDomainHandle_t domain, tool::structured_payloads payloads) {
+    keep(event_kind::pop, domain, closing_with(payloads));
     return -1;
   }
 
@@ -131,8 +146,11 @@ struct spy_tool {
     return id;
   }
 
-  static void end(nvtxDomainHandle_t domain, nvtxRangeId_t id) {
-    keep(event_kind::end, domain, {}, id);
+  static void end(nvtxDomainHandle_t domain, nvtxRangeId_t id) { end_with(domain, id, {}); }
+
+  static void end_with(nvtxDomainHandle_t domain, nvtxRangeId_t id,
+                       tool::structured_payloads payloads) {
+    keep(event_kind::end, domain, closing_with(payloads), id);
   }
 
   static void const* create_domain(std::string_view name) {

@@ -13,6 +13,11 @@
 
 namespace x3d2::nvtx::testing {
 
+struct logged_field {
+  from_malloc::string name, text;
+  number quantity;  ///< If it has none, it is the text.
+};
+
 /// An `event` whose texts are kept elsewhere, for ever.
 struct logged_event {
   event_kind kind = event_kind::mark;
@@ -30,6 +35,7 @@ struct logged_event {
   payload_unit unit = payload_unit::none;
   std::string_view category_name;
   std::string_view thread_name;
+  std::vector<logged_field, from_malloc::allocator<logged_field>> fields;
   bool only_names_thread = false;  ///< Then it is no `event`.
 };
 

@@ -24,6 +24,16 @@ logged_events logged_from(std::size_t first_event) {
   return {all.begin() + static_cast<std::ptrdiff_t>(first_event), all.end()};
 }
 
+field field_of(logged_field const& seen) {
+  field result{std::string{seen.name}, std::string{seen.text}};
+  std::visit(
+      [&](auto quantity) {
+        if constexpr (std::is_arithmetic_v<decltype(quantity)>) result.value = quantity;
+      },
+      seen.quantity);
+  return result;
+}
+
 replay replay_from(std::size_t first_event) {
   replay result;
   for (logged_event const& seen : logged_from(first_event)) {
@@ -33,6 +43,8 @@ replay replay_from(std::size_t first_event) {
                              seen.category, seen.payload, seen.range_id, std::string{seen.file},
                              seen.line, seen.unit, std::string{seen.category_name},
                              std::string{seen.thread_name}});
+    for (logged_field const& each : seen.fields)
+      result.events.back().fields.push_back(field_of(each));
   }
   std::map<std::pair<int, std::string>, std::vector<std::size_t>> stacks;
   std::map<std::uint64_t, std::vector<std::size_t>> started;
@@ -51,6 +63,8 @@ replay replay_from(std::size_t first_event) {
     } else {
       result.ranges[open.back()].closed = true;
       result.ends[open.back()] = static_cast<std::size_t>(&seen - result.events.data());
+      auto& fields = result.ranges[open.back()].fields;
+      fields.insert(fields.end(), seen.fields.begin(), seen.fields.end());
       seen.name = result.ranges[open.back()].name;
       open.pop_back();
     }

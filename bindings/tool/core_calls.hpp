@@ -2,6 +2,7 @@
 // Turns NVTX's core calls into calls of a `Tool`, which has these static functions:
 //
 //   mark, push, start, sample (domain, event)     pop(domain)     end(domain, id)
+//   pop_with(domain, payloads)     end_with(domain, id, payloads)
 //   create_domain(text), register_string(domain, text), which return handles
 //   name_thread(id, text)     name_stream(stream, text)     category_named(domain, id)
 //   skip(unread)     now()
@@ -17,14 +18,14 @@
 #endif
 
 #include "definitions.hpp"
-#include "schemas.hpp"
+#include "payloads.hpp"
 #include "tables.hpp"
 #include "utf8.hpp"
 
 namespace x3d2::nvtx::tool {
 
 /// What a tool is told of but not given.
-enum class unread { counter_sample, deferred_event, extension };
+enum class unread { counter_sample, deferred_event, extension, attribute };
 
 inline std::uint32_t pthread_id() noexcept {
   pthread_t const self = pthread_self();
@@ -133,10 +134,11 @@ class core_calls {
     bool const is_wide = given->messageType == NVTX_MESSAGE_TYPE_UNICODE;
     utf8<wchar_t> const wide{is_wide ? given->message.unicode : nullptr};
     if (is_wide) seen.text = wide.text;
-    if (given->payloadType == abi::payloads::structured) {
-      read_payloads(domain, load<abi::payloads::data const*>(&given->payload),
-                    static_cast<std::size_t>(std::max(given->reserved0, 0)), seen);
-    }
+    if (given->payloadType != abi::payloads::structured) return Call(domain, seen);
+    seen.structured = {domain, load<abi::payloads::data const*>(&given->payload),
+                       static_cast<std::size_t>(std::max(given->reserved0, 0))};
+    payload_attributes const found{seen};
+    if (!found.is_whole) Tool::skip(unread::attribute);
     return Call(domain, seen);
   }
 

@@ -43,16 +43,15 @@ class counter_calls {
       return {{series{from_malloc::string{name}, 0, single, {}}}, single.size, true};
     }
     counter group{{}, layout->size, layout->is_whole};
-    for (field const& part : layout->fields) {
-      if (part.role == abi::payloads::timestamp_entry) continue;
+    for (entry const& part : layout->entries) {
+      if (part.is_timestamp) continue;
       series member{from_malloc::string{name}, part.offset, scalar_type_of(part.type), {}};
-      if (member.type.read == nullptr || part.storage != 0) {
+      if (member.type.read == nullptr || !part.is_plain() || part.offset == entry::unknown) {
         group.is_whole = false;
         continue;
       }
       if (!name.empty()) member.name += '.';
-      member.name += part.name;
-      if (part.name.empty()) member.name += std::to_string(group.parts.size());
+      member.name += part.is_named ? part.name.c_str() : std::to_string(group.parts.size());
       group.parts.push_back(std::move(member));
     }
     return group;

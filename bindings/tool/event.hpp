@@ -13,6 +13,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "extension_abi.hpp"
+
 namespace x3d2::nvtx::tool {
 
 /// Reads memory that may be unaligned.
@@ -61,7 +63,14 @@ struct number {
   }
 };
 
-/// The text lives only for the call.
+/// What payloads.hpp reads. Their schemas are those of `domain`.
+struct structured_payloads {
+  void const* domain = nullptr;
+  abi::payloads::data const* first = nullptr;
+  std::size_t count = 0;
+};
+
+/// The text and the structured payloads live only for the call.
 struct event {
   std::string_view text;
   void const* registered = nullptr;  ///< A string handle of the tool's, in place of `text`.
@@ -69,6 +78,7 @@ struct event {
   std::uint32_t category = 0;
   std::uint32_t color = 0;
   bool has_color = false;
+  structured_payloads structured;
 };
 
 inline std::string_view text_or_empty(char const* text) noexcept {

@@ -26,6 +26,7 @@ inline constexpr std::uint16_t id = 2, oldest_version = 0x0103, newest_version =
 
 enum slot : unsigned {
   register_schema = 0,
+  register_enum = 1,
   mark = 2,
   push = 3,
   pop = 4,
@@ -39,6 +40,9 @@ enum slot : unsigned {
 
 /// The `payloadType` of an event whose payload is the address of `reserved0` of these.
 inline constexpr auto structured = static_cast<std::int32_t>(0xDFBD0009);
+
+/// The `schema` of a payload that is there only for others to point into.
+inline constexpr std::uint64_t only_referred_to = 1022;
 
 struct data {
   std::uint64_t schema;
@@ -57,9 +61,13 @@ struct entry {
 
 enum entry_flag : std::uint64_t {
   pointer = 1U << 1,
+  offset_mask = 3U << 2,
   fixed_array = 1U << 4,
   zero_terminated = 2U << 4,
-  storage_mask = 0xfeU,
+  length_in_entry = 3U << 4,
+  length_in_payload = 4U << 4,
+  array_mask = 0xf0U,
+  hidden = 1U << 9,
   message = 1U << 10,
   timestamp_entry = 2U << 10,
   role_mask = 3U << 10
@@ -69,7 +77,7 @@ enum entry_type : std::uint64_t {
   category = 68,
   color = 69,
   c_string = 75,
-  c_string_utf8 = 76,
+  c_string_utf32 = 78,
   string_handle = 80
 };
 
@@ -90,7 +98,23 @@ enum schema_field : std::uint64_t {
   has_id = 1U << 8
 };
 
-inline constexpr std::uint64_t first_union_type = 3;
+inline constexpr std::uint64_t dynamic_type = 2, first_union_type = 3;
+
+struct enumerator {
+  char const* name;
+  std::uint64_t value;
+  std::int8_t is_flag;
+};
+
+struct enumeration {
+  std::uint64_t fields_given;
+  char const* name;
+  enumerator const* entries;
+  std::size_t entry_count, size;
+  std::uint64_t id;
+};
+
+enum enumeration_field : std::uint64_t { enum_has_size = 1U << 4, enum_has_id = 1U << 5 };
 
 }  // namespace payloads
 

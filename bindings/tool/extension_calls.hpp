@@ -29,31 +29,37 @@ class extension_calls {
     if (extension.version < slots::oldest_version || extension.version > slots::newest_version) {
       return Tool::skip(unread::extension);
     }
-    fill_table(extension, {{slots::register_schema, &register_schema},
-                           {slots::timestamp, &Tool::now},
-                           {slots::submit, &submit<payloads, std::size_t>},
-                           {slots::submit_batch, &submit<void const*>}});
+    fill_table(extension,
+               {{slots::register_schema, &define<abi::payloads::schema, &define_schema>},
+                {slots::register_enum, &define<abi::payloads::enumeration, &define_enum>},
+                {slots::timestamp, &Tool::now},
+                {slots::submit, &submit<payloads, std::size_t>},
+                {slots::submit_batch, &submit<void const*>}});
   }
 
   template <auto Call>
   static auto with_payloads(nvtxDomainHandle_t domain, payloads data, std::size_t count) {
     event seen;
-    read_payloads(domain, data, count, seen);
+    seen.structured = {domain, data, count};
+    payload_attributes const found{seen};
+    if (!found.is_whole) Tool::skip(unread::attribute);
     if (seen.registered == nullptr && seen.text.empty()) seen.text = Tool::unnamed_payload;
     return Call(domain, seen);
   }
 
-  static int pop(nvtxDomainHandle_t domain, payloads, std::size_t) { return Tool::pop(domain); }
+  static int pop(nvtxDomainHandle_t domain, payloads data, std::size_t count) {
+    return Tool::pop_with(domain, {domain, data, count});
+  }
 
-  static void end(nvtxDomainHandle_t domain, nvtxRangeId_t id, payloads, std::size_t) {
-    Tool::end(domain, id);
+  static void end(nvtxDomainHandle_t domain, nvtxRangeId_t id, payloads data, std::size_t count) {
+    Tool::end_with(domain, id, {domain, data, count});
   }
 
   static std::uint8_t is_enabled(nvtxDomainHandle_t) { return 1; }
 
-  static std::uint64_t register_schema(nvtxDomainHandle_t domain,
-                                       abi::payloads::schema const* given) {
-    return given != nullptr ? Tool::guarded([&] { return define_schema(domain, *given); }) : 0;
+  template <class Description, auto Define>
+  static std::uint64_t define(nvtxDomainHandle_t domain, Description const* given) {
+    return given != nullptr ? Tool::guarded([&] { return Define(domain, *given); }) : 0;
   }
 
   template <class... Events>

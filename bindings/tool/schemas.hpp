@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// Reads structured payloads: where each field lies, and what it says of its event.
+// The schemas of structured payloads: what each entry means, and where it lies.
 #pragma once
 
+#include <x3d2/nvtx/tool.h>
+
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <vector>
 
@@ -53,86 +56,172 @@ inline scalar_type scalar_type_of(std::uint64_t type) noexcept {
   // clang-format on
 }
 
-struct field {
-  from_malloc::string name;
-  std::uint64_t type, role;
-  std::uint64_t
-      storage;  ///< A pointer, an array or neither, as `abi::payloads::entry_flag` has it.
-  std::size_t offset;
-  std::size_t size;  ///< Zero if it depends on the data, or the type is unknown.
+/// For a size of 1, 2, 4 or 8 bytes.
+inline scalar_type unsigned_of(std::size_t size) noexcept {
+  return scalar_type_of(size == 1 ? 12 : size == 2 ? 14 : size == 4 ? 16 : size == 8 ? 18 : 0);
+}
 
-  bool is_text() const noexcept {
-    return type == abi::payloads::c_string || type == abi::payloads::c_string_utf8;
-  }
+struct enumeration {
+  struct enumerator {
+    from_malloc::string name;
+    std::uint64_t value;
+  };
+  list<enumerator> values;
+  std::size_t size;
+};
+
+struct schema;
+
+struct entry {
+  static constexpr std::size_t unknown = SIZE_MAX;
+  enum class role { field, none, message, category, color, payload };
+
+  from_malloc::string name;  ///< Its place in the schema, unless it `is_named`.
+  bool is_named = false, is_timestamp = false;
+  bool is_text = false, is_pointer = false;
+  role as = role::field;
+  std::uint64_t type = 0;
+  scalar_type element;  ///< Of an array, or a letter of a text. It has no size if it is not read.
+  enumeration const* names = nullptr;
+  schema const* nested = nullptr;
+  std::uint64_t array = 0;  ///< Which of `abi::payloads::array_mask`, or zero.
+  std::size_t length = 0;   ///< Or the place of the entry or the payload that has it.
+  std::size_t alignment = 1;
+  std::size_t offset = unknown, size = unknown;  ///< Unknown where they depend on the data.
+
+  bool is_plain() const noexcept { return !is_pointer && array == 0 && element.size != 0; }
+  bool is_attribute() const noexcept { return as != role::field && as != role::none; }
 };
 
 struct schema {
   from_malloc::string name;
-  list<field> fields;  ///< Those whose place is known.
-  std::size_t size = 0;
-  bool is_whole = true;  ///< No field was left out.
+  list<entry> entries;
+  std::size_t attributes_end = 0;       ///< The entries from here on are only fields.
+  std::size_t size = 0, alignment = 1;  ///< No size if it depends on the data.
+  bool is_whole = true;                 ///< It is no union.
 };
 
-inline field field_of(abi::payloads::entry const& entry) {
-  using namespace abi::payloads;
-  field result{from_malloc::string{text_or_empty(entry.name)},
-               entry.type,
-               entry.flags & role_mask,
-               entry.flags & storage_mask,
-               entry.offset,
-               0};
-  if (result.is_text() && result.storage == 0) {
-    result.storage = entry.length != 0 ? fixed_array : pointer;
+inline std::size_t aligned(std::size_t offset, std::size_t to) noexcept {
+  return offset > entry::unknown - to ? entry::unknown : (offset + to - 1) / to * to;
+}
+
+/// All that the type alone decides.
+inline entry entry_of_type(void const* domain, std::uint64_t type) noexcept {
+  entry result;
+  result.type = type;
+  result.element = scalar_type_of(type);
+  result.is_text = type >= abi::payloads::c_string && type <= abi::payloads::c_string_utf32;
+  // An address, a letter, a category, a colour, the id of a scope, process or thread, or a handle.
+  if ((type >= 23 && type <= 27) || (type >= 68 && type <= 80)) {
+    result.element = unsigned_of(result.element.size);
   }
-  std::size_t const element = scalar_type_of(entry.type).size;
-  if (result.storage == 0) result.size = element;
-  if (result.storage == fixed_array) result.size = element * entry.length;
-  if ((result.storage & pointer) != 0) result.size = sizeof(void*);
+  if (result.element.size == 0) result.names = definitions<enumeration>::find(domain, type);
+  if (result.names != nullptr) result.element = unsigned_of(result.names->size);
+  result.alignment = std::max<std::size_t>(result.element.size, 1);
+  if (result.element.size == 0) result.nested = definitions<schema>::find(domain, type);
+  if (result.nested != nullptr) {
+    result.element.size = result.nested->size;
+    result.alignment = result.nested->alignment;
+  }
   return result;
 }
 
-/// A field with no offset of its own follows the one before it, aligned as in a C struct.
-inline schema schema_of(abi::payloads::schema const& given) {
+inline entry::role role_of(abi::payloads::entry const& given, entry const& seen) noexcept {
   using namespace abi::payloads;
-  auto const has = [&](schema_field which) { return (given.fields_given & which) != 0; };
-  auto const aligned = [](std::size_t offset, std::size_t to) {
-    return (offset + to - 1) / to * to;
-  };
-  tool::schema result;
-  if (has(has_name)) result.name = text_or_empty(given.name);
-  result.is_whole = given.entries != nullptr && given.type < first_union_type;
-  std::size_t const count = !result.is_whole ? 0 : has(has_entry_count) ? given.entry_count : ~0U;
-  std::size_t const packing = has(has_packing) && given.packing != 0 ? given.packing : SIZE_MAX;
-  std::size_t end = 0, widest = 1;
-  bool end_is_known = true;
-  for (std::size_t index = 0; index < count && given.entries[index].type != 0; ++index) {
-    field next = field_of(given.entries[index]);
-    std::size_t const natural =
-        (next.storage & pointer) != 0 ? next.size : scalar_type_of(next.type).size;
-    std::size_t const alignment = std::clamp<std::size_t>(natural, 1, packing);
-    if (next.offset == 0 && !end_is_known) {
-      result.is_whole = false;
-      continue;
-    }
-    if (next.offset == 0) next.offset = aligned(end, alignment);
-    end = next.offset + next.size;
-    end_is_known = next.size != 0;
-    widest = std::max(widest, alignment);
-    result.fields.push_back(std::move(next));
+  using role = tool::entry::role;
+  bool const is_number = seen.is_plain() && seen.element.read != nullptr;
+  if ((given.flags & role_mask) == message && (seen.is_text || given.type == string_handle)) {
+    return role::message;
   }
-  if (end_is_known) result.size = aligned(end, widest);
-  if (has(has_size) && given.size != 0) result.size = given.size;
+  if (is_number && given.type == category) return role::category;
+  if (is_number && given.type == color) return role::color;
+  if (is_number && text_or_empty(given.description) == X3D2_NVTX_TOOL_PAYLOAD_DESCRIPTION) {
+    return role::payload;
+  }
+  return (given.flags & hidden) != 0 ? role::none : role::field;
+}
+
+inline entry entry_of(void const* domain, abi::payloads::entry const& given, std::size_t place) {
+  using namespace abi::payloads;
+  tool::entry result = entry_of_type(domain, given.type);
+  result.name = text_or_empty(given.name);
+  result.is_named = !result.name.empty();
+  if (char digits[20]; !result.is_named) {
+    result.name.assign(digits, std::to_chars(digits, std::end(digits), place).ptr);
+  }
+  result.is_timestamp = (given.flags & role_mask) == timestamp_entry;
+  result.is_pointer = (given.flags & pointer) != 0;
+  result.array = given.flags & array_mask;
+  result.length = given.length;
+  bool const is_list_of_texts =
+      result.is_text && result.array == zero_terminated && given.length != 0;
+  if (result.is_text && result.array == 0) {
+    result.array = given.length != 0 ? fixed_array : zero_terminated;
+    result.is_pointer |= given.length == 0;
+  }
+  // So is an array of char, wchar_t, char8_t, char16_t or char32_t.
+  result.is_text |=
+      result.array != 0 && (given.type == 1 || (given.type >= 24 && given.type <= 27));
+  // NVTX does not say how wide an offset is, nor how a list of texts ends.
+  if ((given.flags & offset_mask) != 0 || is_list_of_texts) result.element = {};
+
+  if (result.is_pointer) {
+    result.size = result.alignment = sizeof(void*);
+  } else if (result.element.size != 0 && (result.array == 0 || result.array == fixed_array)) {
+    std::size_t const count = result.array == 0 ? 1 : result.length;
+    if (count < tool::entry::unknown / result.element.size)
+      result.size = count * result.element.size;
+  }
+  result.as = role_of(given, result);
+  return result;
+}
+
+/// An entry with no offset of its own follows the one before it, aligned as in a C struct.
+inline schema schema_of(void const* domain, abi::payloads::schema const& given) {
+  namespace payloads = abi::payloads;
+  auto const has = [&](payloads::schema_field which) { return (given.fields_given & which) != 0; };
+  schema result;
+  if (has(payloads::has_name)) result.name = text_or_empty(given.name);
+  result.is_whole = given.entries != nullptr && given.type < payloads::first_union_type;
+  if (!result.is_whole) return result;
+  std::size_t const count = has(payloads::has_entry_count) ? given.entry_count : SIZE_MAX;
+  std::size_t end = 0;
+  for (std::size_t place = 0; place < count && given.entries[place].type != 0; ++place) {
+    entry& next = result.entries.emplace_back(entry_of(domain, given.entries[place], place));
+    if (has(payloads::has_packing) && given.packing != 0) {
+      next.alignment = std::min(next.alignment, given.packing);
+    }
+    std::size_t const own_offset = given.entries[place].offset;
+    next.offset = own_offset != 0 ? own_offset : aligned(end, next.alignment);
+    if (__builtin_add_overflow(next.offset, next.size, &end)) end = entry::unknown;
+    result.alignment = std::max(result.alignment, next.alignment);
+    if (next.is_attribute()) result.attributes_end = place + 1;
+  }
+  for (entry const& each : result.entries) {
+    if (each.array != payloads::length_in_entry || each.length >= result.entries.size()) continue;
+    entry& length = result.entries[each.length];
+    if (!length.is_named && length.as == entry::role::field) length.as = entry::role::none;
+  }
+  if (end != entry::unknown) result.size = aligned(end, result.alignment);
+  bool const is_static = given.type != payloads::dynamic_type;
+  if (is_static && has(payloads::has_size) && given.size != 0) result.size = given.size;
   return result;
 }
 
 inline std::uint64_t define_schema(void const* domain, abi::payloads::schema const& given) {
-  schema layout = schema_of(given);
+  schema layout = schema_of(domain, given);
   fingerprint content{layout.size};
   content.add(layout.name);
-  for (field const& each : layout.fields) {
+  for (entry const& each : layout.entries) {
     content.add(each.name);
-    for (std::uint64_t const part : {each.type, each.role, each.storage}) content.add(part);
-    for (std::size_t const part : {each.offset, each.size}) content.add(part);
+    for (bool const part : {each.is_timestamp, each.is_pointer}) content.add(part);
+    for (std::uint64_t const part : {each.type, each.array}) content.add(part);
+    for (std::size_t const part : {each.element.size, each.length, each.alignment, each.offset}) {
+      content.add(part);
+    }
+    content.add(static_cast<std::uint64_t>(each.as));
+    content.add(reinterpret_cast<std::uintptr_t>(each.names));
+    content.add(reinterpret_cast<std::uintptr_t>(each.nested));
   }
   bool const chosen = (given.fields_given & abi::payloads::has_id) != 0 && given.id != 0;
   std::uint64_t const id = chosen ? given.id : content.id();
@@ -140,40 +229,22 @@ inline std::uint64_t define_schema(void const* domain, abi::payloads::schema con
   return id;
 }
 
-inline void read_field(field const& part, abi::payloads::data const& from, event& into) noexcept {
-  using namespace abi::payloads;
-  if (part.offset >= from.size || part.size > from.size - part.offset) return;
-  char const* const bytes = static_cast<char const*>(from.bytes) + part.offset;
-  auto const name = [&](std::string_view text, void const* handle) {
-    into.text = text;
-    into.registered = handle;
-  };
-  if (part.role == message && part.is_text()) {
-    if ((part.storage & ~std::uint64_t{zero_terminated}) == pointer) {
-      name(text_or_empty(load<char const*>(bytes)), nullptr);
-    } else if (part.storage == fixed_array || part.storage == zero_terminated) {
-      name({bytes, strnlen(bytes, part.size != 0 ? part.size : from.size - part.offset)}, nullptr);
-    }
+inline std::uint64_t define_enum(void const* domain, abi::payloads::enumeration const& given) {
+  bool const has_size = (given.fields_given & abi::payloads::enum_has_size) != 0;
+  enumeration names{{}, has_size && given.size != 0 ? given.size : sizeof(int)};
+  // A negative enumerator is registered with 64 bits, and sent with its own.
+  std::uint64_t const mask = names.size < 8 ? (std::uint64_t{1} << 8 * names.size) - 1 : UINT64_MAX;
+  fingerprint content{~names.size};
+  for (std::size_t place = 0; given.entries != nullptr && place < given.entry_count; ++place) {
+    std::string_view const name = text_or_empty(given.entries[place].name);
+    names.values.push_back({from_malloc::string{name}, given.entries[place].value & mask});
+    content.add(name);
+    content.add(given.entries[place].value);
   }
-  if (part.storage != 0) return;
-  if (part.role == message && part.type == string_handle) name({}, load<void const*>(bytes));
-  if (part.type == category) into.category = load<std::uint32_t>(bytes);
-  if (part.type == color) into.color = load<std::uint32_t>(bytes);
-  into.has_color |= part.type == color;
-}
-
-/// Takes a message, a category and a colour from the payloads. An event that is still without a
-/// name takes its schema's.
-inline void read_payloads(void const* domain, abi::payloads::data const* payloads,
-                          std::size_t count, event& into) noexcept {
-  std::string_view schema_name;
-  for (std::size_t index = 0; payloads != nullptr && index < count; ++index) {
-    schema const* const layout = definitions<schema>::find(domain, payloads[index].schema);
-    if (layout == nullptr || payloads[index].bytes == nullptr) continue;
-    if (schema_name.empty()) schema_name = layout->name;
-    for (field const& part : layout->fields) read_field(part, payloads[index], into);
-  }
-  if (into.registered == nullptr && into.text.empty()) into.text = schema_name;
+  bool const chosen = (given.fields_given & abi::payloads::enum_has_id) != 0 && given.id != 0;
+  std::uint64_t const id = chosen ? given.id : content.id();
+  definitions<enumeration>::define(domain, id, content, std::move(names));
+  return id;
 }
 
 }  // namespace x3d2::nvtx::tool

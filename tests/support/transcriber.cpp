@@ -9,6 +9,19 @@ namespace {
 
 x3d2::nvtx::testing::spy* spy = nullptr;
 
+template <class Number>
+Number printable(Number value) {
+  return value;
+}
+
+std::string printable(std::string const& text) {
+  std::string digits;
+  for (char const byte : text) {
+    for (int const shift : {4, 0}) digits += "0123456789abcdef"[byte >> shift & 15];
+  }
+  return digits;
+}
+
 __attribute__((constructor)) void begin_watching() {
   unsetenv("LD_PRELOAD");  // not into the program's children, such as a symboliser
   spy = new x3d2::nvtx::testing::spy;
@@ -28,7 +41,12 @@ __attribute__((destructor)) void write_transcript() {
           if constexpr (std::is_arithmetic_v<decltype(value)>) out << value;
         },
         seen.payload);
-    out << '\t' << seen.file << '\t' << seen.line << '\n';
+    out << '\t' << seen.file << '\t' << seen.line << '\t';
+    for (auto const& [name, value] : seen.fields) {
+      out << printable(name) << ':' << value.index() << ':';
+      std::visit([&](auto const& held) { out << printable(held) << ' '; }, value);
+    }
+    out << '\n';
   }
 }
 

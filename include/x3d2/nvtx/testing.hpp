@@ -23,6 +23,22 @@ enum class payload_unit { none, bytes, flops };
 
 using number = std::variant<std::monostate, std::int64_t, std::uint64_t, double>;
 
+/// A named value of a structured payload.
+struct field {
+  std::string name;
+  std::variant<std::int64_t, std::uint64_t, double, std::string> value;
+
+  friend bool operator==(field const& left, field const& right) {
+    return left.name == right.name && left.value == right.value;
+  }
+  friend bool operator!=(field const& left, field const& right) { return !(left == right); }
+
+  friend std::ostream& operator<<(std::ostream& out, field const& shown) {
+    std::visit([&](auto const& held) { out << shown.name << '=' << held; }, shown.value);
+    return out;
+  }
+};
+
 /// One NVTX call. A pop or an end bears the name of the range that it closes.
 struct event {
   event_kind kind = event_kind::mark;
@@ -40,6 +56,7 @@ struct event {
   payload_unit unit = payload_unit::none;
   std::string category_name{};  ///< empty if the category had none by then
   std::string thread_name{};    ///< what NVTX had been told by then; else empty
+  std::vector<field> fields{};  ///< a `range` also has those of the call that closed it
 };
 
 /// A push or a start, and what became of it.

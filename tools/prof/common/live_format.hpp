@@ -37,7 +37,7 @@ struct signature {
   std::array<char, 8> magic;
   std::uint32_t version;
 };
-inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 2};
+inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 3};
 
 using boot_id = std::array<char, 36>;
 
@@ -120,6 +120,7 @@ struct alignas(alignment) header {
   std::uint64_t used_bytes;
   std::uint64_t unlisted_faults, lost_trace_events;
   std::uint64_t unread_samples, deferred_events, unknown_extensions;
+  std::uint64_t unread_attributes, cut_fields;
   std::uint64_t gpu_unfinished, gpu_unmatched, gpu_dropped;
   std::uint64_t gpu_outside_ranges_ns;
   awaited_kernel awaited;
@@ -312,7 +313,7 @@ struct launch_share {
 struct trace_event {
   record_id statistic;  ///< None: the event gives thread `track` the name whose record is `detail`.
   std::uint32_t track;  ///< A thread id, or a stream for GPU work.
-  std::uint32_t detail;  ///< The device for GPU work.
+  std::uint32_t detail;  ///< The device for GPU work. Otherwise, the size of the event's fields.
   std::uint32_t has_value;
   std::uint64_t begin_ns, end_ns;
   double value;
@@ -321,6 +322,27 @@ struct trace_event {
   /// Of an event with no statistic: `track` is a stream.
   bool names_stream() const noexcept { return has_value != 0; }
 };
+
+/// Followed by its name and its text. An event's fields fill the slots of the ring after its own.
+struct trace_field {
+  enum class type : std::uint32_t {
+    text,
+    unsigned_integer,
+    signed_integer,
+    float32,
+    float64,
+    cut  ///< No field: it says that some are shortened or missing.
+  };
+  static constexpr std::size_t longest_text = 4096, most_bytes = 16384;
+
+  type of;
+  std::uint16_t name_bytes, text_bytes;
+  std::uint64_t bits;
+};
+
+constexpr std::size_t slots_for(std::size_t bytes) noexcept {
+  return (bytes + sizeof(trace_event) - 1) / sizeof(trace_event);
+}
 
 /// One thread writes and the command reads.
 struct trace_ring {

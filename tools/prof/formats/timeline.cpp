@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
+#include <set>
 #include <stdexcept>
 
 #include "formats/json_text.hpp"
@@ -20,8 +22,8 @@ void append_number(std::string& text, Integer number) {
 }
 
 // Closes an event, with those of its arguments that it has.
-void end_with(std::string& text, std::string_view value, category const& which,
-              std::uint32_t argb) {
+void end_with(std::string& text, std::string_view value, category const& which, std::uint32_t argb,
+              std::string_view field_args = {}) {
   bool any = false;
   auto const next = [&]() -> std::string& {
     return text += std::exchange(any, true) ? "," : R"(,"args":{)";
@@ -36,7 +38,31 @@ void end_with(std::string& text, std::string_view value, category const& which,
     for (int shift = 20; shift >= 0; shift -= 4) text += "0123456789abcdef"[argb >> shift & 15];
     text += '"';
   }
+  if (!field_args.empty()) next() += field_args;
   text += any ? "}}" : "}";
+}
+
+template <class Value>
+Value from_bytes(void const* bytes) {
+  Value value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+void write_value(json_writer& args, live::trace_field const& field, std::string_view text) {
+  using type = live::trace_field::type;
+  auto const low = static_cast<std::uint32_t>(field.bits);
+  if (field.of == type::unsigned_integer) {
+    args.natural(field.bits);
+  } else if (field.of == type::signed_integer) {
+    args.integer(static_cast<std::int64_t>(field.bits));
+  } else if (field.of == type::float32) {
+    args.real(from_bytes<float>(&low));
+  } else if (field.of == type::float64) {
+    args.real(from_bytes<double>(&field.bits));
+  } else {
+    args.string(text);
+  }
 }
 
 }  // namespace
@@ -69,7 +95,7 @@ void timeline::add_open(std::vector<open_interval> const& still_open) {
     event.track = static_cast<std::uint32_t>(where.thread);
     event.begin_ns = begin;
     event.end_ns = end;
-    add(where.process, name_for(of, id), event, {}, true);
+    add(where.process, name_for(of, id), event, {}, {}, true);
   }
 }
 
@@ -109,8 +135,32 @@ timeline::event_name timeline::name_for(kind of, label const& id) {
           R"("name":)" + json_string(label_text(id))};
 }
 
+std::optional<std::string> timeline::args_of(std::string_view packed_fields) {
+  json_writer args;
+  std::set<std::string> taken{"value", "category", "color", "open", "cut"};
+  bool is_cut = false;
+  for (std::string_view rest = packed_fields; !rest.empty();) {
+    if (rest.size() < sizeof(live::trace_field)) return {};
+    auto const field = from_bytes<live::trace_field>(rest.data());
+    rest.remove_prefix(sizeof field);
+    if (rest.size() < std::size_t{field.name_bytes} + field.text_bytes) return {};
+    if (field.of == live::trace_field::type::cut) {
+      is_cut = true;
+    } else {
+      // A reader of JSON keeps only one of two members with the same key.
+      std::string const name = valid_utf8(rest.substr(0, field.name_bytes));
+      std::string key = name;
+      for (int use = 2; !taken.insert(key).second; ++use) key = formatted("{} ({})", name, use);
+      write_value(args.key(key), field, rest.substr(field.name_bytes, field.text_bytes));
+    }
+    rest.remove_prefix(field.name_bytes + field.text_bytes);
+  }
+  if (is_cut) args.key("cut").boolean(true);
+  return std::move(args.text);
+}
+
 void timeline::add(std::int64_t process, event_name const& name, live::trace_event const& event,
-                   category const& its_category, bool still_open) {
+                   category const& its_category, std::string_view field_args, bool still_open) {
   constexpr std::size_t most_pending = 256U << 10;
   if (pending_.size() > most_pending) write_pending();
   bool const finite = event.has_value != 0 && std::isfinite(event.value);
@@ -120,7 +170,7 @@ void timeline::add(std::int64_t process, event_name const& name, live::trace_eve
     value = formatted(R"("{0}":{2}{1}{2})", is_gpu_work(name.of) ? "bytes" : "value", event.value,
                       finite ? "" : "\"");
   }
-  auto const end_event = [&] { end_with(pending_, value, its_category, event.color); };
+  auto const end_event = [&] { end_with(pending_, value, its_category, event.color, field_args); };
 
   if (name.of == kind::start_end) {
     std::string const fields =

@@ -34,13 +34,17 @@ class timeline {
   };
   static event_name name_for(kind of, label const& id);
 
+  /// An event's fields as members of its `args`. Nothing if they are damaged.
+  static std::optional<std::string> args_of(std::string_view packed_fields);
+
   void name_process(std::int64_t process, std::optional<int> rank);
   void name_thread(std::int64_t process, std::int64_t thread, std::string name);
   void name_stream(std::int64_t process, std::uint32_t stream, std::string name);
   void forget_process(std::int64_t process);
 
+  /// `field_args` comes from `args_of`.
   void add(std::int64_t process, event_name const& name, live::trace_event const& event,
-           category const& its_category, bool still_open = false);
+           category const& its_category, std::string_view field_args = {}, bool still_open = false);
   void add_open(std::vector<open_interval> const& still_open);
 
   /// After a failure, events are taken and dropped. finish() throws the first cause.

@@ -206,6 +206,8 @@ void note_losses(live::header const& header, profile& into) {
   lost(header.unread_samples, "Counter samples that had no value, or one that is not a number");
   lost(header.deferred_events, "Submissions of past events (nvtxEventSubmit), which are not read");
   lost(header.unknown_extensions, "Libraries whose counters or payloads are of an unknown version");
+  lost(header.unread_attributes, "Payloads whose name, category or colour could not be read");
+  lost(header.cut_fields, "Payloads whose fields were too long for the timeline, or not readable");
 }
 
 }  // namespace

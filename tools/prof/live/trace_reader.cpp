@@ -1,8 +1,22 @@
 #include "live/trace_reader.hpp"
 
+#include <algorithm>
+
 #include "system/launcher.hpp"
 
 namespace x3d2::prof {
+namespace {
+
+std::string bytes_from(live::trace_ring const& ring, std::uint64_t slot, std::size_t size) {
+  std::string bytes;
+  for (; bytes.size() < size; ++slot) {
+    bytes.append(reinterpret_cast<char const*>(&ring.events[slot % ring.events.size()]),
+                 std::min(sizeof(live::trace_event), size - bytes.size()));
+  }
+  return bytes;
+}
+
+}  // namespace
 
 void trace_reader::find_rings(live_file& file) {
   for (auto const id : file.new_records()) {
@@ -41,9 +55,17 @@ bool trace_reader::drain(live_file& file, timeline& trace) {
         auto const& row = file.get<live::statistic>(event.statistic);
         name->second = timeline::name_for(row.of, file.label_of(row.name));
       }
+      std::optional<std::string> field_args{std::in_place};
+      if (event.detail != 0 && !is_gpu_work(name->second.of)) {
+        file.require(live::slots_for(event.detail) < written - next);
+        field_args = timeline::args_of(bytes_from(ring, next + 1, event.detail));
+        file.require(field_args.has_value());
+        next += live::slots_for(event.detail);
+      }
       trace.add(process, name->second, event,
                 event.category == 0 ? category{}
-                                    : categories_.find(file, event.statistic, event.category));
+                                    : categories_.find(file, event.statistic, event.category),
+                *field_args);
     }
     if (ring.read != written) live::publish(ring.read, written);
   }

@@ -15,6 +15,7 @@ add_library(x3d2_prof_recording OBJECT
   mpi/readings.cpp
   names.cpp
   nvtx_tool.cpp
+  packed_fields.cpp
   process.cpp
   range_cost.cpp
   sites.cpp

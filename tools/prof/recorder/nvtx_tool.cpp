@@ -12,6 +12,7 @@ namespace x3d2::prof::recorder {
 namespace {
 
 using nvtx::tool::event;
+using nvtx::tool::structured_payloads;
 using nvtx::tool::unread;
 
 name const* domain_of(void const* handle) noexcept { return static_cast<name const*>(handle); }
@@ -39,9 +40,11 @@ name const& name_of(thread_log& log, name const* domain, event const& seen) noex
 template <class Record>
 auto with_event(nvtxDomainHandle_t domain, event const& seen, Record record) noexcept {
   return with_log([&](thread_log& log) {
-    return record(log, name_of(log, domain_of(domain), seen),
-                  details{seen.payload, static_cast<site const*>(seen.registered), seen.category,
-                          seen.color});
+    return log.with_fields(seen.structured, [&] {
+      return record(log, name_of(log, domain_of(domain), seen),
+                    details{seen.payload, static_cast<site const*>(seen.registered), seen.category,
+                            seen.color});
+    });
   });
 }
 
@@ -84,6 +87,12 @@ struct recording_tool {
     return with_log([&](thread_log& log) { return log.pop(domain_of(domain)); });
   }
 
+  static int pop_with(nvtxDomainHandle_t domain, structured_payloads payloads) noexcept {
+    return with_log([&](thread_log& log) {
+      return log.with_fields(payloads, [&] { return log.pop(domain_of(domain)); });
+    });
+  }
+
   static nvtxRangeId_t start(nvtxDomainHandle_t domain, event const& seen) noexcept {
     return with_event(domain, seen, [](thread_log& log, name const& label, details const& given) {
       return log.start(label, given);
@@ -92,6 +101,11 @@ struct recording_tool {
 
   static void end(nvtxDomainHandle_t, nvtxRangeId_t id) noexcept {
     with_log([&](thread_log& log) { log.end(id); });
+  }
+
+  static void end_with(nvtxDomainHandle_t, nvtxRangeId_t id,
+                       structured_payloads payloads) noexcept {
+    with_log([&](thread_log& log) { log.with_fields(payloads, [&] { log.end(id); }); });
   }
 
   template <kind Of>
@@ -138,6 +152,7 @@ struct recording_tool {
       live::header& header = log.file().header();
       std::uint64_t& count = what == unread::counter_sample   ? header.unread_samples
                              : what == unread::deferred_event ? header.deferred_events
+                             : what == unread::attribute      ? header.unread_attributes
                                                               : header.unknown_extensions;
       __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED);
     });

@@ -8,6 +8,7 @@
 
 #include "recorder/call_tree.hpp"
 #include "recorder/details.hpp"
+#include "recorder/packed_fields.hpp"
 
 namespace x3d2::prof::recorder {
 
@@ -19,6 +20,7 @@ class span_pool {
     bool closes_window;
     bool has_details;
     details given;
+    packed_fields fields;
   };
 
   explicit span_pool(live_writer& file) : file_{file} {}
@@ -34,6 +36,11 @@ class span_pool {
   /// a fork.
   template <class Finish>
   void close(std::uint64_t id, Finish finish);
+
+  /// Of a range whose id nobody else has yet.
+  static packed_fields& fields_of(std::uint64_t id) noexcept {
+    return (*directory_[id % one_use / block_size].load())[id % block_size].held.fields;
+  }
 
   /// An id for a range that is not tracked.
   static std::uint64_t untracked_id() noexcept;

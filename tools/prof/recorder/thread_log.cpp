@@ -26,7 +26,8 @@ thread_log::thread_log(live_writer& file)
       plain_{clock_.has_counter() && !file.is_tracing() && window_.begin_ns == 0},
       trace_{file},
       tree_{file, record_.id},
-      spans_{file} {}
+      spans_{file},
+      frame_fields_(trace_ ? limits::depth + 1 : 0) {}
 
 int thread_log::push(name const* domain, name const& label, details const& given) {
   int const level = open_in(domain);
@@ -71,6 +72,7 @@ int thread_log::pop(name const* domain) {
   node& row = row_for(nullptr, label, kind::start_end, given.origin);
   auto const id = spans_.open(row, trace_ || given.is_counted() ? &given : nullptr, closes_window,
                               clock_.now(), shown_.label.id);
+  if (id != 0 && trace_) span_pool::fields_of(id).take(fields_);
   if (id != 0) return id;
   file_.note_fold(live::fold::open_ranges);
   count_only(tree_.child(nullptr, folded_, kind::start_end), {});
@@ -79,11 +81,13 @@ int thread_log::pop(name const* domain) {
 
 [[gnu::flatten]] void thread_log::end(std::uint64_t id) {
   std::uint64_t const now = clock_.now();
-  spans_.close(id, [&](span_pool::span const& ended, bool is_own) {
+  spans_.close(id, [&](span_pool::span& ended, bool is_own) {
     static details const none;
     node& row = is_own ? *ended.started_as
                        : tree_.child(nullptr, *ended.started_as->label, kind::start_end);
+    if (trace_) fields_.put_first(ended.fields);
     finish(row, ended.begin_ns, now, ended.has_details ? ended.given : none);
+    fields_.clear();
     if (ended.closes_window) capture::close(file_.header());
   });
 }
@@ -193,6 +197,7 @@ void thread_log::place(name const* domain, name const& label, details const& giv
 void thread_log::open_frame(name const* domain, node& own, details const& given, live::role as) {
   if (as != live::role::timed) plain_ = false;
   stack_[depth_].set_details(given);
+  if (trace_) frame_fields_[depth_].take(fields_);
   std::uint64_t const now = clock_.now();
   charge_self_time(now);
   fill_frame(depth_, domain, own, as, now);
@@ -204,6 +209,11 @@ void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
   if (!closed.has_details) closed.set_details({});
   live::frame const shown = shown_.frames[depth];
   bool const leaves_gap = depth + 1 < depth_;
+  if (trace_) {
+    auto const held = frame_fields_.begin();
+    fields_.put_first(held[depth]);
+    std::rotate(held + depth, held + depth + 1, held + depth_);
+  }
   if (leaves_gap) {
     std::copy(&stack_[depth + 1], stack_.data() + depth_, &stack_[depth]);
     std::copy(&shown_.frames[depth + 1], shown_.frames.data() + depth_, &shown_.frames[depth]);
@@ -212,6 +222,7 @@ void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
   set_depth(depth_ - 1);
   last_closed_ = closed.own;
   if (shown.as == live::role::timed) finish(*closed.own, shown.begin_ns, now, closed.given);
+  fields_.clear();
   if (closed.closes_window) capture::close(file_.header());
   if (leaves_gap) close_gap(depth);
 }
@@ -249,7 +260,7 @@ void thread_log::charge_self_time(std::uint64_t now) noexcept {
   event.statistic = row.statistic.id;
   event.category = given.category;
   event.color = given.color;
-  trace_.send(event);
+  trace_.send(event, fields_.bytes());
 }
 
 void thread_log::add_call(node& row, std::uint64_t begin, std::uint64_t end) {

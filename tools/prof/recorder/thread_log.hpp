@@ -83,6 +83,19 @@ class alignas(live::alignment) thread_log {
   void instant(kind of, name const& label, details const& given);
   void add(gpu_work const& work);
 
+  /// Calls `record`, whose event takes the fields of `payloads` into the timeline, if there is one.
+  template <class Record>
+  auto with_fields(nvtx::tool::structured_payloads payloads, Record record) {
+    if (payloads.count == 0 || !trace_) return record();
+    struct only_for_this_event {
+      packed_fields& fields;
+      ~only_for_this_event() { fields.clear(); }
+    } const scope{fields_};
+    if (!fields_.read(payloads))
+      __atomic_fetch_add(&file_.header().cut_fields, 1, __ATOMIC_RELAXED);
+    return record();
+  }
+
   /// The name of an event at this place in the tree.
   name const& name_here(name const* domain, std::string_view text) noexcept {
     return intern(domain, text, &tree_.allowance_of(context_of(depth_)));
@@ -195,6 +208,8 @@ class alignas(live::alignment) thread_log {
   course_keeper courses_{file_, shown_.label};
   span_pool spans_;
   ended_threads ended_;
+  packed_fields fields_;                     ///< Of the event at hand.
+  std::vector<packed_fields> frame_fields_;  ///< Beside `stack_`, but only with a timeline.
   std::array<frame, limits::depth + 1> stack_;
 };
 

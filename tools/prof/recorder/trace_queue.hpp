@@ -1,6 +1,8 @@
 // Hands one thread's events to the command, which writes the timeline.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
 #include <ctime>
 
 #include "recorder/cold_section.hpp"
@@ -19,14 +21,21 @@ class trace_queue {
 
   explicit operator bool() const noexcept { return ring_ != nullptr; }
 
-  void send(live::trace_event const& event) noexcept {
-    std::uint64_t const written = ring_->written;
-    if (written - read_ == ring_->events.size() && !wait_for_room()) {
+  void send(live::trace_event event, std::string_view fields = {}) noexcept {
+    std::uint64_t written = ring_->written;
+    while (written - read_ + live::slots_for(fields.size()) >= ring_->events.size()) {
+      if (wait_for_room()) continue;
       __atomic_fetch_add(&file_.header().lost_trace_events, 1, __ATOMIC_RELAXED);
       return;
     }
-    ring_->events[written % ring_->events.size()] = event;
-    live::publish(ring_->written, written + 1);
+    auto const next_slot = [&] { return &ring_->events[written++ % ring_->events.size()]; };
+    if (!fields.empty()) event.detail = static_cast<std::uint32_t>(fields.size());
+    *next_slot() = event;
+    for (std::size_t at = 0; at < fields.size(); at += sizeof event) {
+      std::memcpy(static_cast<void*>(next_slot()), &fields[at],
+                  std::min(sizeof event, fields.size() - at));
+    }
+    live::publish(ring_->written, written);
   }
 
  private:
