@@ -54,6 +54,17 @@ bool packed_fields::read(nvtx::tool::structured_payloads payloads) noexcept {
   return false;
 }
 
+void packed_fields::take(packed_fields& from) noexcept {
+  clear();
+  if (!from.bytes_.empty()) bytes_.swap(from.bytes_);
+}
+
+void packed_fields::put_first(packed_fields& opening) noexcept {
+  if (opening.bytes_.empty()) return;
+  if (opening.make_room(bytes_.size())) opening.bytes_ += bytes_;
+  take(opening);
+}
+
 // A range that threw here would lose its push or its pop, and not only its fields.
 bool packed_fields::make_room(std::size_t more) noexcept {
   if (more <= bytes_.capacity() - bytes_.size()) return true;

@@ -15,17 +15,11 @@ class packed_fields {
   bool read(nvtx::tool::structured_payloads payloads) noexcept;
 
   /// Keeps the fields with which a range opens, and leaves `from` empty.
-  void take(packed_fields& from) noexcept {
-    clear();
-    if (!from.bytes_.empty()) bytes_.swap(from.bytes_);
-  }
+  void take(packed_fields& from) noexcept;
 
-  /// Puts the fields with which a range opened before those with which it closes.
-  void put_first(packed_fields& opening) noexcept {
-    if (opening.bytes_.empty()) return;
-    if (opening.make_room(bytes_.size())) opening.bytes_ += bytes_;
-    take(opening);
-  }
+  /// Puts the fields with which a range opened before those with which it closes, and
+  /// leaves `opening` empty.
+  void put_first(packed_fields& opening) noexcept;
 
   std::string_view bytes() const noexcept { return bytes_; }
   void clear() noexcept { bytes_.clear(); }

@@ -72,7 +72,7 @@ int thread_log::pop(name const* domain) {
   node& row = row_for(nullptr, label, kind::start_end, given.origin);
   auto const id = spans_.open(row, trace_ || given.is_counted() ? &given : nullptr, closes_window,
                               clock_.now(), shown_.label.id);
-  if (id != 0 && trace_) span_pool::fields_of(id).take(fields_);
+  if (id != 0 && !fields_.bytes().empty()) span_pool::fields_of(id).take(fields_);
   if (id != 0) return id;
   file_.note_fold(live::fold::open_ranges);
   count_only(tree_.child(nullptr, folded_, kind::start_end), {});
@@ -87,7 +87,7 @@ int thread_log::pop(name const* domain) {
                        : tree_.child(nullptr, *ended.started_as->label, kind::start_end);
     if (trace_) fields_.put_first(ended.fields);
     finish(row, ended.begin_ns, now, ended.has_details ? ended.given : none);
-    fields_.clear();
+    if (trace_) fields_.clear();
     if (ended.closes_window) capture::close(file_.header());
   });
 }
@@ -222,7 +222,7 @@ void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
   set_depth(depth_ - 1);
   last_closed_ = closed.own;
   if (shown.as == live::role::timed) finish(*closed.own, shown.begin_ns, now, closed.given);
-  fields_.clear();
+  if (trace_) fields_.clear();
   if (closed.closes_window) capture::close(file_.header());
   if (leaves_gap) close_gap(depth);
 }
