@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <initializer_list>
 #include <string_view>
 
@@ -53,6 +54,26 @@ string module_and_offset(void const* address) {
   return path.substr(path.rfind('/') + 1) + offset;
 }
 
+/// Where a stub of the procedure linkage table jumps to, or null for any other code.
+void const* target_of_stub([[maybe_unused]] void const* address) {
+#ifdef __x86_64__
+  auto const* code = static_cast<char const*>(address);
+  auto const skip = [&](std::string_view bytes) {
+    bool const found = std::strncmp(code, bytes.data(), bytes.size()) == 0;
+    if (found) code += bytes.size();
+    return found;
+  };
+  skip("\xf3\x0f\x1e\xfa");  // endbr64
+  skip("\xf2");              // bnd
+  if (skip("\xff\x25")) {    // jmp *distance(%rip)
+    std::int32_t distance = 0;
+    std::memcpy(&distance, code, sizeof distance);
+    return *reinterpret_cast<void const* const*>(code + sizeof distance + distance);
+  }
+#endif
+  return nullptr;
+}
+
 }  // namespace
 
 symbol describe_function(reentry_guard const& call, void const* address) {
@@ -61,6 +82,11 @@ symbol describe_function(reentry_guard const& call, void const* address) {
   if (Dl_info place{};
       found.name.empty() && dladdr(address, &place) != 0 && place.dli_saddr == address) {
     found.name = place.dli_sname;
+  }
+  // So does a local function with `target_clones`. Its stub has no symbol, but each version has.
+  if (void const* const version = found.name.empty() ? target_of_stub(address) : nullptr) {
+    address = version;
+    found = look_up_symbol(call, address);
   }
   if (is_plumbing(found.name)) return {};
   found.name = found.name.empty() ? module_and_offset(address)

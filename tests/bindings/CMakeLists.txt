@@ -25,6 +25,7 @@ if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")  # a sanitizer's own calls crash in a
   add_library(functions_ifunc MODULE functions_ifunc.c)
   list(APPEND instrumented functions_ifunc)
   x3d2_nvtx_add_pytest(test_functions_ifunc.py)
+  x3d2_nvtx_add_pytest(test_functions_clones.py)
 endif()
 if(TARGET x3d2-prof)
   set(has_libdw "$<IN_LIST:${X3D2_PROF_DW_LIBRARY},$<TARGET_PROPERTY:x3d2_prof_core,LINK_LIBRARIES>>")
