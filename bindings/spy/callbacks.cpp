@@ -72,8 +72,9 @@ site site_of(event_kind kind, nvtxDomainHandle_t domain, tool::event const& give
   return {own.name, other->second->file, other->second->line};
 }
 
-void keep(event_kind kind, nvtxDomainHandle_t domain, tool::event const& given,
-          std::uint64_t range_id = 0) {
+// One copy, where the flattened entry points would each have their own.
+[[gnu::noinline]] void keep(event_kind kind, nvtxDomainHandle_t domain, tool::event const& given,
+                            std::uint64_t range_id = 0) {
   if (own_work::under_way) return;
   static std::atomic<int> threads{0};
   thread_local int const thread_number = ++threads;

@@ -270,9 +270,9 @@ class field_reader {
 };
 
 /// Calls `visit(name, value)` for each field until it returns false. Returns whether it took all
-/// that there were.
+/// that there were. Inlined into each flattened entry point, it would take minutes to compile.
 template <class Visit>
-bool read_fields(structured_payloads all, Visit const& visit) {
+[[gnu::noinline]] bool read_fields(structured_payloads all, Visit const& visit) {
   return field_reader<Visit>{all, visit}.read_all();
 }
 
