@@ -7,7 +7,9 @@ from pathlib import Path
 
 from harness import BUILD_DIR, run
 
-Event = namedtuple("Event", "text thread color category payload file line fields")
+Event = namedtuple(
+    "Event", "text thread color category payload file line unit category_name thread_name fields"
+)
 
 
 def library(name):

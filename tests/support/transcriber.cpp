@@ -41,7 +41,8 @@ __attribute__((destructor)) void write_transcript() {
           if constexpr (std::is_arithmetic_v<decltype(value)>) out << value;
         },
         seen.payload);
-    out << '\t' << seen.file << '\t' << seen.line << '\t';
+    out << '\t' << seen.file << '\t' << seen.line << '\t' << static_cast<int>(seen.unit) << '\t'
+        << seen.category_name << '\t' << seen.thread_name << '\t';
     for (auto const& [name, value] : seen.fields) {
       out << printable(name) << ':' << value.index() << ':';
       std::visit([&](auto const& held) { out << printable(held) << ' '; }, value);

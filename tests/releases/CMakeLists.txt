@@ -1,0 +1,1 @@
+x3d2_nvtx_add_pytest(test_programs.py ENVIRONMENT "CMAKE=${CMAKE_COMMAND}")
