@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 set(x3d2_nvtx_CONSUMER_HAS_CXX "${CMAKE_CXX_COMPILER_LOADED}")
-project(x3d2_nvtx VERSION 1.1.0 LANGUAGES CXX
+project(x3d2_nvtx VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "NVTX ranges cheap enough to leave in production")
 
 option(X3D2_NVTX "Compile the annotations in" ON)

@@ -4,6 +4,9 @@
 // program keeps its own link line. Build it with -fvisibility=hidden: each module has its own NVTX
 // table, and so needs its own copy of this.
 
+// This file has its own inline runtime, whatever the rest of the build uses.
+#undef X3D2_NVTX_COMPILED
+
 // Compiled out, this exports the header's empty bodies, for libraries that were built switched on.
 #define X3D2_NVTX_DETAIL_C_API
 #include <x3d2/nvtx.h>
@@ -33,21 +36,23 @@ unsigned char const* const x3d2_nvtx_detail_gate =
 
 namespace {
 
+using detail::widened;
+
 detail::event_attributes attributes_from(x3d2_nvtx_attributes const& given) noexcept {
-  detail::event_attributes attributes;
-  if (given.color != 0) attributes.set(nvtx::color{given.color});
-  attributes.set(nvtx::category{given.category});
+  detail::event_attributes attributes{};
+  if (given.color != 0) attributes.argb = nvtx::color{given.color}.argb;
+  attributes.category_id = given.category;
   switch (given.payload_type) {
     case X3D2_NVTX_PAYLOAD_UINT64:
     case X3D2_NVTX_PAYLOAD_BYTES:
     case X3D2_NVTX_PAYLOAD_FLOPS:
-      attributes.set(nvtx::payload{given.payload.as_uint64});
+      attributes.number = widened(given.payload.as_uint64);
       break;
     case X3D2_NVTX_PAYLOAD_INT64:
-      attributes.set(nvtx::payload{given.payload.as_int64});
+      attributes.number = widened(given.payload.as_int64);
       break;
     case X3D2_NVTX_PAYLOAD_DOUBLE:
-      attributes.set(nvtx::payload{given.payload.as_double});
+      attributes.number = widened(given.payload.as_double);
       break;
     default:
       break;
@@ -60,16 +65,36 @@ unsigned unit_of(x3d2_nvtx_payload_type type) noexcept {
   return type == X3D2_NVTX_PAYLOAD_FLOPS ? X3D2_NVTX_UNIT_FLOPS : X3D2_NVTX_UNIT_NONE;
 }
 
-detail::domain_entry* domain_named(char const* name) noexcept {
-  return name != nullptr ? detail::find_domain(name) : nullptr;
+X3D2_NVTX_DETAIL_INLINE detail::domain_entry* domain_named(char const* name) noexcept {
+  return name != nullptr ? entry_of(nvtx::domain{name}) : nullptr;
 }
 
 template <auto Operation>
-auto annotate(char const* domain, nvtx::label name, x3d2_nvtx_attributes const* given) noexcept {
-  if (given == nullptr) return Operation(detail::key_of(domain_named(domain), name), nullptr);
-  detail::event_attributes const attributes = attributes_from(*given);
-  detail::domain_entry* const in = domain_named(domain != nullptr ? domain : given->domain);
-  return Operation(detail::key_of(in, name, unit_of(given->payload_type)), &attributes);
+X3D2_NVTX_DETAIL_INLINE auto call(detail::site_key const& key,
+                                  detail::event_attributes const* attributes) noexcept {
+  return Operation(key.text, key.size, key.file, key.line_and_flags, key.domain, attributes);
+}
+
+template <auto Operation>
+X3D2_NVTX_DETAIL_OUTLINE auto annotate_with(char const* domain, char const* name,
+                                            x3d2_nvtx_attributes const* given,
+                                            detail::label_site place) noexcept {
+  detail::event_attributes attributes{};
+  if (given != nullptr) attributes = attributes_from(*given);
+  if (given != nullptr && domain == nullptr) domain = given->domain;
+  return call<Operation>(detail::key_of(domain_named(domain), nvtx::label{name}.text_, place,
+                                        given != nullptr ? unit_of(given->payload_type) : 0),
+                         given != nullptr ? &attributes : nullptr);
+}
+
+/// The commonest call needs no stack frame.
+template <auto Operation>
+X3D2_NVTX_DETAIL_INLINE auto annotate(char const* domain, nvtx::label name,
+                                      x3d2_nvtx_attributes const* given) noexcept {
+  if (domain != nullptr || given != nullptr) {
+    return annotate_with<Operation>(domain, name.text_.data, given, name.site_);
+  }
+  return call<Operation>(detail::key_of(nullptr, name.text_, name.site_), nullptr);
 }
 
 }  // namespace
@@ -200,19 +225,19 @@ detail::site_key fortran_key(std::string_view name, detail::domain_entry* in, vo
   using site = detail::label_site;
   site const place{static_cast<char const*>(caller), 0,
                    site::registered | site::file_is_return_address};
-  return detail::key_of(in, {{name.data(), name.size()}, place},
+  return detail::key_of(in, {name.data(), name.size()}, place,
                         (form & (in_bytes | in_flops)) / in_bytes);
 }
 
 detail::event_attributes fortran_attributes(std::string_view name, std::uint64_t style,
                                             std::int64_t whole, double real,
                                             unsigned form) noexcept {
-  detail::event_attributes attributes;
-  if ((form & has_color) != 0) attributes.set(nvtx::color{style});
-  attributes.set(nvtx::category{style >> 32U});
+  detail::event_attributes attributes{};
+  if ((form & has_color) != 0) attributes.argb = nvtx::color{style}.argb;
+  attributes.category_id = nvtx::category{style >> 32U}.id;
   unsigned const number = form & not_a_number;
-  if (number == integer_number) attributes.set(nvtx::payload{whole});
-  if (number == real_number) attributes.set(nvtx::payload{real});
+  if (number == integer_number) attributes.number = widened(whole);
+  if (number == real_number) attributes.number = widened(real);
   if ((number == not_a_number || (form & has_bad_attribute) != 0) && detail::is_sending()) {
     detail::warn_once(detail::warning::not_a_number,
                       {"the value given with '", name,
@@ -222,14 +247,17 @@ detail::event_attributes fortran_attributes(std::string_view name, std::uint64_t
   return attributes;
 }
 
+detail::atomic<bool> takes_no_gate{};  // a later destructor may still annotate
+
 /// m_nvtx's copy of this module's gate. As a member of the process's list it follows the switch.
 struct fortran_gate {
   detail::module_state* copy = nullptr;
 
   ~fortran_gate() {
+    takes_no_gate = true;
     if (copy == nullptr) return;
     detail::reentry_guard const call;
-    detail::spin_lock_guard const guard{call, &detail::process().lock,
+    detail::spin_lock_guard const guard{call, detail::process().lock,
                                         detail::os::unload_patience_ms};
     detail::unlist_module(*copy);
   }
@@ -239,7 +267,8 @@ struct fortran_gate {
 
 // Called while the copy is undecided, which it is again whenever NVTX may have started unseen.
 X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_keep_gate(detail::module_state* copy) {
-  if (!detail::this_module.joined || detail::this_module.unloading) return;
+  static_cast<void>(detail::is_sending());
+  if (!detail::this_module.joined || takes_no_gate) return;
   detail::reentry_guard const call;
   if (call.nested) return;
   detail::spin_lock_guard const guard{call};
@@ -247,11 +276,12 @@ X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_keep_gate(detail::module_state* copy) {
   kept_gate.copy = copy;
   copy->nvtx_start = detail::this_module.nvtx_start.load();  // first: `has_tool` is set before it
   copy->has_tool = detail::this_module.has_tool.load();
+  copy->expects_no_tool = detail::this_module.expects_no_tool.load();
   detail::list_module(*copy);
 }
 
 X3D2_NVTX_ENTRY detail::domain_entry* x3d2_nvtx_fortran_domain(char const* name, std::size_t size) {
-  return detail::find_domain(fortran_string(name, size));
+  return detail::domain_named(fortran_string(name, size));
 }
 
 X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_send(char const* text, std::size_t size,
@@ -262,22 +292,22 @@ X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_send(char const* text, std::size_t size,
   detail::event_attributes attributes = fortran_attributes(name, style, whole, real, form);
   switch (form & operation_mask) {
     case operation_push:
-      return detail::begin_manual(key, &attributes);
+      return call<detail::begin_manual>(key, &attributes);
     case operation_mark:
-      return detail::send_mark(key, &attributes);
+      return call<detail::send_mark>(key, &attributes);
     case operation_counter:
-      if (attributes.type == detail::payload_type::none) return;
+      if (attributes.number.type == detail::value_type::none) return;
       if ((form & not_a_number) == integer_number) {
-        attributes.set(nvtx::payload{static_cast<double>(whole)});
+        attributes.number = widened(static_cast<double>(whole));
       }
-      return detail::send_counter(key, &attributes);
+      return call<detail::send_counter>(key, &attributes);
     case operation_pop_named:
-      return detail::end_named(in, name);
+      return detail::end_named(in, {name.data(), name.size()});
     case operation_name_thread:
       return nvtx::name_thread(name);
     case operation_name_category:
       return detail::name_category(in, attributes.category_id,
-                                   detail::terminated_text{}.assign(name));
+                                   detail::scratch_buffer{}.terminated(name));
     default:
       return;
   }
@@ -291,7 +321,7 @@ X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_begin(char const* text, std::size_t size,
                                              detail::token* token) {
   std::string_view const name = fortran_string(text, size);
   detail::event_attributes const attributes = fortran_attributes(name, style, whole, real, form);
-  *token = detail::begin_scoped(fortran_key(name, in, X3D2_NVTX_CALLER, form), &attributes);
+  *token = call<detail::begin_scoped>(fortran_key(name, in, X3D2_NVTX_CALLER, form), &attributes);
 }
 
 X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_end(detail::token token) { detail::end_scoped(token); }
@@ -301,16 +331,17 @@ X3D2_NVTX_ENTRY void x3d2_nvtx_fortran_push(char const* text, std::size_t size,
                                             std::int64_t color) {
   if (!detail::must_pair_pushes()) return;
   detail::site_key const key = fortran_key(fortran_string(text, size), nullptr, X3D2_NVTX_CALLER);
-  if (color == 0) return detail::begin_manual(key, nullptr);
-  detail::event_attributes const attributes = detail::gather_attributes(nvtx::color{color});
-  detail::begin_manual(key, &attributes);
+  if (color == 0) return call<detail::begin_manual>(key, nullptr);
+  detail::event_attributes attributes{};
+  attributes.argb = nvtx::color{color}.argb;
+  call<detail::begin_manual>(key, &attributes);
 }
 
 // The functions of nvtx_compat.F90.
 X3D2_NVTX_ENTRY int x3d2_nvtx_fortran_range_push(char const* text, std::size_t size) {
   if (detail::must_pair_pushes()) {
-    detail::begin_manual(fortran_key(fortran_string(text, size), nullptr, X3D2_NVTX_CALLER),
-                         nullptr);
+    call<detail::begin_manual>(fortran_key(fortran_string(text, size), nullptr, X3D2_NVTX_CALLER),
+                               nullptr);
   }
   return NVTX_NO_PUSH_POP_TRACKING;
 }

@@ -60,7 +60,7 @@ module m_nvtx
   end interface nvtx_push
 
   interface nvtx_pop
-    module procedure pop_default, nvtx_pop
+    module procedure nvtx_pop
   end interface nvtx_pop
 
   interface nvtx_mark
@@ -88,6 +88,8 @@ module m_nvtx
     integer(c_int) :: form
   contains
     procedure, nopass :: push_awake  ! only so that it is not inlined into nvtx_push's idle path
+    procedure, nopass :: pop_awake  ! likewise
+    procedure, nopass :: pop_default  ! only so that it is kept
   end type request
 
   ! The library keeps this gate as it keeps its own, so that an idle call need not leave Fortran.
@@ -243,20 +245,24 @@ contains
   end subroutine push_flops
 
   !> Closes the latest nvtx_push of this thread and domain.
+  pure recursive subroutine nvtx_pop(domain)
+    character(len=*), intent(in), optional :: domain
+
+    if (.not. is_asleep()) call pop_awake(domain)
+  end subroutine nvtx_pop
+
+  ! Objects that were compiled against release 1.1 call this.
   pure recursive subroutine pop_default()
-    if (is_asleep()) return
-    IF_COMPILED_IN(call c_pop(0_c_intptr_t))
+    call nvtx_pop()
   end subroutine pop_default
 
-  !> A caller's own absent `domain` arrives with a length of zero, which is the default domain.
-  pure recursive subroutine nvtx_pop(domain)
-    character(len=*), intent(in) :: domain
+  pure recursive subroutine pop_awake(domain)
+    character(len=*), intent(in), optional :: domain
     integer(c_intptr_t) :: entry
 
-    if (is_asleep()) return
     entry = entry_of(domain)
     IF_COMPILED_IN(call c_pop(entry))
-  end subroutine nvtx_pop
+  end subroutine pop_awake
 
   !> Closes the latest nvtx_push of that name, and first any that were left open inside it.
   pure recursive subroutine nvtx_pop_named(range_name, domain)
@@ -280,6 +286,8 @@ contains
 
     if (is_asleep()) return
     call end_range(self)
+    call keep_gate()
+    if (this_module%gate < undecided) return
     allocate (self%held)
     r = request_for(operation_push, range_name, domain, color, category, payload, bytes, flops)
     IF_COMPILED_IN(call c_begin(range_name, WORDS_OF(r), self%held%token))
@@ -402,6 +410,11 @@ contains
     is_asleep = .not. compiled_in .or. this_module%gate == asleep
   end function is_asleep
 
+  pure recursive subroutine keep_gate()
+    if (this_module%gate /= undecided) return
+    IF_COMPILED_IN(call c_keep_gate(this_module))
+  end subroutine keep_gate
+
   pure recursive function entry_of(domain) result(entry)
     character(len=*), intent(in), optional :: domain
     integer(c_intptr_t) :: entry
@@ -420,9 +433,7 @@ contains
     class(*), intent(in), optional :: color, category, payload, bytes, flops
     type(request) :: r
 
-    if (this_module%gate == undecided) then
-      IF_COMPILED_IN(call c_keep_gate(this_module))
-    end if
+    call keep_gate()
     r%size = len(name, c_size_t)
     r%domain = entry_of(domain)
     r%style = 0

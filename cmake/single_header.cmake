@@ -27,7 +27,7 @@ function(expand header result)
 endfunction()
 
 # First what both settings of the switch need, or it would land in the branch for one of them.
-expand(x3d2/nvtx/detail/annotation.hpp both_ways)
+expand(x3d2/nvtx/detail/plain_data.hpp both_ways)
 expand(x3d2/nvtx.hpp the_rest)
 file(READ "${CMAKE_CURRENT_LIST_DIR}/../LICENSE" licence)
 file(WRITE "${OUTPUT}" "// SPDX-License-Identifier: BSD-3-Clause

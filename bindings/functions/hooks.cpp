@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 // What -finstrument-functions calls. Each instrumented module links its own hidden copy, so the
 // addresses that it has looked up go when it is unloaded.
+// This file has its own inline runtime, whatever the rest of the build uses.
+#undef X3D2_NVTX_COMPILED
+
 #include <x3d2/nvtx/detail/switch.h>
 
 #define X3D2_NVTX_HOOK extern "C" __attribute__((visibility("hidden"), no_instrument_function))
@@ -9,7 +12,7 @@
 #if X3D2_NVTX_DETAIL_ON
 #include "symbols.hpp"
 
-#include <x3d2/nvtx/detail/scoped_ranges.hpp>
+#include <x3d2/nvtx/detail/dispatch.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -24,7 +27,7 @@ struct functions_domain {
   static constexpr char const* name = "functions";
 };
 
-constexpr table_limits function_limits{std::size_t{1} << 17U, ~std::size_t{} / 2};
+constexpr table_limits function_limits{std::size_t{1} << 17U, ~std::size_t{} / 2, false};
 entry_table functions;  // keyed by the bytes of the address; an entry's handle is its symbol
 
 /// Null for a function that cannot be remembered.
@@ -32,6 +35,7 @@ symbol const* find_function(reentry_guard const& call, void const* const& addres
   std::string_view const key{reinterpret_cast<char const*>(&address), sizeof address};
   table_entry* entry = find(functions, function_limits, nullptr, key);
   if (entry == nullptr && has_room(functions, function_limits, 0)) {
+    os::uncancelled const meanwhile;
     // Outside the lock: this needs the loader's, whose holder may be waiting for ours.
     auto described = std::make_unique<symbol>(describe_function(call, address));
     spin_lock_guard const guard{call};
@@ -91,7 +95,7 @@ void end_abandoned(range_stack& stack, position here) noexcept {
 
 void enter_function(void const* function, position here) noexcept {
   bool const sending = confirm_sending();
-  domain_entry* const in = sending ? find_tag_domain<functions_domain>() : nullptr;
+  domain_entry* const in = sending ? entry_of(tagged<functions_domain>{}) : nullptr;
   reentry_guard const call;
   // Inside an open range, an unsent call needs a frame too, or its exit would end an outer call.
   if (call.nested || (!sending && call.thread.depth == 0)) return;
@@ -105,7 +109,7 @@ void enter_function(void const* function, position here) noexcept {
     if (found != nullptr && !found->name.empty()) {
       label_site const place{found->file.empty() ? nullptr : found->file.c_str(), found->line,
                              label_site::registered | label_site::lasting};
-      site_key const key = key_of(in, {{found->name.data(), found->name.size()}, place});
+      site_key const key = key_of(in, {found->name.data(), found->name.size()}, place);
       begun = send_event(call, event_kind::push, {key, found->name, nullptr}).handle;
     }
   } catch (std::bad_alloc const&) {  // the call goes without a range

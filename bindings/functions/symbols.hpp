@@ -4,7 +4,7 @@
 
 #include "../from_malloc.hpp"
 
-#include <x3d2/nvtx/detail/runtime/spin_lock.hpp>
+#include <x3d2/nvtx/detail/runtime/process.hpp>
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 

@@ -38,7 +38,7 @@ Dwarf_Line* find_line(Dwfl_Module* module, Dwarf_Addr counter) {
 
 symbol look_up_symbol(reentry_guard const& call, void const* address) {
   static lock_word lock;
-  spin_lock_guard const guard{call, &lock};
+  spin_lock_guard const guard{call, lock};
   static Dwfl* const session = open_this_process();
 
   symbol found;

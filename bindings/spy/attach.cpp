@@ -4,7 +4,7 @@
 #include <x3d2/nvtx/testing.hpp>
 
 #if X3D2_NVTX
-#include <x3d2/nvtx/detail/runtime/spin_lock.hpp>
+#include <x3d2/nvtx/detail/runtime/process.hpp>
 
 #include <dlfcn.h>
 

@@ -62,6 +62,13 @@ if(NOT MSVC)
   target_compile_options(x3d2_nvtx_c PRIVATE -fno-exceptions -fno-rtti -U_GLIBCXX_ASSERTIONS)
 endif()
 
+# Each executable and shared library that links this gets its own hidden copy of the runtime.
+add_library(x3d2::nvtx_compiled INTERFACE IMPORTED GLOBAL)
+target_link_libraries(x3d2::nvtx_compiled INTERFACE x3d2::nvtx)
+target_compile_definitions(x3d2::nvtx_compiled INTERFACE X3D2_NVTX_COMPILED)
+x3d2_nvtx_add_archive(x3d2::nvtx_compiled x3d2_nvtx_compiled
+                      "${x3d2_nvtx_BINDINGS_DIR}/implementation.cpp")
+
 # x3d2::${name} gives the Fortran module in `file`.
 function(x3d2_nvtx_add_fortran_module name file folder)
   get_property(bindings TARGET x3d2::nvtx_switch PROPERTY X3D2_NVTX_BINDINGS_DIR)

@@ -9,7 +9,8 @@ add_executable(jacobi
   main.cpp options.cpp solver.cpp console.cpp backend.cpp ranks.cpp
   cpu/backend.cpp cpu/blocked.cpp cpu/rows.cpp
   io/bp_file.cpp io/final_grid.cpp io/formats.cpp io/output_file.cpp io/snapshots.cpp)
-target_link_libraries(jacobi PRIVATE examples_common Threads::Threads)
+# Many files, so the library is compiled once instead of in each.
+target_link_libraries(jacobi PRIVATE examples_common x3d2::nvtx_compiled Threads::Threads)
 target_compile_definitions(jacobi PRIVATE
   JACOBI_HAS_ADIOS2=$<BOOL:${ADIOS2_FOUND}>
   JACOBI_ADIOS2_HAS_CUDA=$<BOOL:${ADIOS2_HAVE_CUDA}>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// Everything but formatted names (nvtx/format.hpp), stream names (nvtx/cuda.hpp) and the test spy
-// (nvtx/testing.hpp).
+// Everything but named fields (nvtx/fields.hpp), formatted names (nvtx/format.hpp), stream names
+// (nvtx/cuda.hpp) and the test spy (nvtx/testing.hpp).
 #pragma once
 
 #include <x3d2/nvtx/version.h>

@@ -52,7 +52,11 @@ struct loop {
 void hand_registered(long count) {
   static auto* const domain = nvtxDomainCreateA("io");
   static auto* const name = nvtxDomainRegisterStringA(domain, "write");
-  nvtxEventAttributes_t const event = nvtx::detail::event_named("write", name);
+  nvtxEventAttributes_t event{};
+  event.version = NVTX_VERSION;
+  event.size = sizeof event;
+  event.messageType = NVTX_MESSAGE_TYPE_REGISTERED;
+  event.message.registered = name;
   auto* const in = domain;
   for (long i = 0; i < count; ++i) {
     nvtxDomainRangePushEx(in, &event);
@@ -64,7 +68,7 @@ void hand_registered(long count) {
 loop const loops[] = {
     LOOP("no range", , ),
     LOOP("scoped_range", nvtx::scoped_range range{"loop1"}, ),
-    LOOP("scoped_range_in with a payload",
+    LOOP("scoped_range_in, with a payload",
          nvtx::scoped_range_in<io> range("write", nvtx::payload{i}), ),
     LOOP("X3D2_NVTX_RANGE", X3D2_NVTX_RANGE("loop1"), ),
     // NOLINTNEXTLINE(bugprone-lambda-function-name): any name will do
@@ -74,14 +78,14 @@ loop const loops[] = {
     LOOP("X3D2_NVTX_RANGE_FMT", X3D2_NVTX_RANGE_FMT("iter {}", i), ),
     LOOP("async_range", nvtx::async_range range{"loop1"}, ),
     LOOP("push and pop", nvtx::push("loop1"), nvtx::pop()),
-    loop{"C, push and pop", c_push_and_pop},
+    loop{"C: x3d2_nvtx_push and x3d2_nvtx_pop", c_push_and_pop},
 #if defined(HAS_FORTRAN)
-    loop{"Fortran, nvtx_push and nvtx_pop", fortran_push_and_pop},
-    loop{"Fortran, nvtx_range", fortran_range},
-    loop{"Fortran, nvtxStartRange and nvtxEndRange", fortran_compat},
+    loop{"Fortran: nvtx_push and nvtx_pop", fortran_push_and_pop},
+    loop{"Fortran: nvtx_range", fortran_range},
+    loop{"Fortran: nvtxStartRange and nvtxEndRange", fortran_compat},
 #endif
-    LOOP("raw NVTX, plain text", nvtxRangePushA("loop1"), nvtxRangePop()),
-    loop{"raw NVTX, hand-registered", hand_registered},
+    LOOP("Plain NVTX, with plain text", nvtxRangePushA("loop1"), nvtxRangePop()),
+    loop{"Plain NVTX, registered by hand", hand_registered},
 #if defined(HAS_NVIDIAS_WRAPPER)
     LOOP("nvtx3::scoped_range", nvtx3::scoped_range range{"loop1"}, ),
     LOOP("NVTX3_FUNC_RANGE_IN", NVTX3_FUNC_RANGE_IN(io), ),
@@ -102,7 +106,7 @@ int main(int argc, char** argv) {
   for (int at = 1; at < argc; ++at) {
     std::string_view const option = argv[at];
     if (option == "--tool") {
-      counting_tool::attach();
+      counting_tool::attach_idle();
     } else if (option == "--count") {
       counting = true;
     } else {

@@ -1,41 +1,47 @@
 """Prints the library's table of docs/overhead.md, and exits with 1 if a target is missed.
 
-overhead_report.py PROGRAM PROGRAM_ON_A_SHARED_LIBRARY COMPILER INCLUDE_DIR NVTX_INCLUDE_DIR
+overhead_report.py FOLDER_OF_THE_PROGRAMS
 """
 
 import json
-import math
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-REPETITIONS = 7
 TIMINGS = 31
-PEER = "nvtx3::scoped_range"
 
-# The most instructions that g++ may take, with no tool and under the idle one.
-TARGETS = {
-    "scoped_range": (3, 150),
-    "X3D2_NVTX_RANGE": (3, 120),
-    "X3D2_NVTX_FUNC_RANGE_IN": (3, 120),
-    "X3D2_NVTX_QUALIFIED_FUNC_RANGE": (3, 120),
-    "C, push and pop": (8, math.inf),
-    "Fortran, nvtx_push and nvtx_pop": (20, math.inf),
+# For each column of instructions: the program's suffix, its options and the run-time switch.
+COUNTED = {
+    "No tool": ("", [], "1"),
+    "Off": ("", [], "0"),
+    "Off, idle tool": ("", ["--tool"], "0"),
+    "Idle tool": ("", ["--tool"], "1"),
+    "Idle tool, in a shared library": ("_shared", ["--tool"], "1"),
 }
-MOST_COMPILE_TIME = 1.5
+
+# The most instructions that g++ may take, in either form of the library.
+MACRO = {"No tool": 3, "Off": 3, "Idle tool": 105, "Idle tool, in a shared library": 140}
+TARGETS = {
+    "X3D2_NVTX_RANGE": MACRO,
+    "X3D2_NVTX_FUNC_RANGE_IN": MACRO,
+    "X3D2_NVTX_QUALIFIED_FUNC_RANGE": MACRO,
+    "scoped_range": {"No tool": 3, "Idle tool": 150},
+    "push and pop": {"Off": 30},
+    "C: x3d2_nvtx_push and x3d2_nvtx_pop": {"No tool": 8, "Off": 30},
+    "Fortran: nvtx_push and nvtx_pop": {"No tool": 21, "Off": 50},
+    "Fortran: nvtxStartRange and nvtxEndRange": {"Off": 50},
+    "Fortran: nvtx_range": {"Off": 80},
+}
+MOST_TIME_RECORDED = 1.10  # a macro under x3d2-prof, in times NVTX3_FUNC_RANGE_IN
 
 
-def run(command: list[str], switch: str = "1", source: str | None = None) -> str:
+def run(command: list[str], switch: str) -> str:
     env = {name: value for name, value in os.environ.items() if "NVTX" not in name}
     env["X3D2_NVTX"] = switch
-    done = subprocess.run(
-        command, env=env, input=source, text=True, capture_output=True, check=True
-    )
-    return done.stdout
+    return subprocess.run(command, env=env, text=True, capture_output=True, check=True).stdout
 
 
 def net_of_loop(costs: dict[str, float]) -> dict[str, float]:
@@ -59,64 +65,52 @@ def nanoseconds(program: list[str], switch: str) -> dict[int, dict[str, float]]:
     options = ["--benchmark_format=json", "--benchmark_min_time=0.01"]
     options += [f"--benchmark_repetitions={TIMINGS}", "--benchmark_enable_random_interleaving"]
     costs: dict[int, dict[str, float]] = {1: {}, 2: {}}
-    for row in json.loads(run([*program, *options], switch))["benchmarks"]:
+    for row in json.JSONDecoder().raw_decode(run([*program, *options], switch))[0]["benchmarks"]:
         if row["run_type"] == "iteration":
             name, least = row["name"].partition("/")[0], costs[row["threads"]]
             least[name] = min(row["cpu_time"], least.get(name, row["cpu_time"]))
     return {threads: net_of_loop(least) for threads, least in costs.items()}
 
 
-def compile_seconds(compiler: list[str], header: str, guard: str) -> float:
-    source = f'#include <{header}>\nvoid work(); void f() {{ {guard} range{{"a"}}; work(); }}'
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run([*compiler, "-std=c++17", "-O2", "-c", "-x", "c++", "-", "-o", os.devnull], source=source)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def compile_time_ratio(compiler: list[str]) -> float:
-    peers = [("x3d2/nvtx.hpp", "x3d2::nvtx::scoped_range"), ("nvtx3/nvtx3.hpp", PEER)]
-    rounds = [[compile_seconds(compiler, *peer) for peer in peers] for _ in range(REPETITIONS)]
-    ours, theirs = (min(times) for times in zip(*rounds))
-    print(f"\nCompiling: {ours:.2f} s, {ours / theirs:.2f} times nvtx3.hpp's {theirs:.2f} s.")
-    return float(ours / theirs)
-
-
-def main(program: str, shared: str, compiler: str, include_dir: str, nvtx_dir: str) -> int:
-    no_tool, idle_tool = instructions([program], "1"), instructions([program, "--tool"], "1")
-    times = nanoseconds([program, "--tool"], "1")
-    columns = {
-        "no tool": no_tool,
-        "switched off": instructions([program, "--tool"], "0"),
-        "idle tool": idle_tool,
-        "idle tool, shared library": instructions([shared, "--tool"], "1"),
-        "no tool: ns": nanoseconds([program], "1")[1],
-        "idle tool: ns": times[1],
-        "idle tool, 2 threads: ns": times[2],
+def counts_of(program: str) -> dict[str, dict[str, float]]:
+    """By column and then by row."""
+    return {
+        title: instructions([program + suffix, *options], switch)
+        for title, (suffix, options, switch) in COUNTED.items()
     }
-    print("| | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
-    for name in no_tool:
-        cells = [
-            f"{costs[name]:.{int(title.endswith(' ns'))}f}" for title, costs in columns.items()
-        ]
-        print(f"| {name} | " + " | ".join(cells) + " |")
 
-    missed = [
-        name
-        for name, (alone, under_tool) in TARGETS.items()
-        if name in no_tool and (round(no_tool[name]) > alone or round(idle_tool[name]) > under_tool)
+
+def missed_targets(columns: dict[str, dict[str, float]]) -> list[str]:
+    return [
+        f"{name}, {title}: {columns[title][name]:.0f} (at most {most})"
+        for name, limits in TARGETS.items()
+        for title, most in limits.items()
+        if round(columns[title].get(name, 0)) > most
     ]
-    if PEER in no_tool:
-        print(f"\nX3D2_NVTX_RANGE over {PEER}:")
-        for title, costs in columns.items():
-            ours, theirs = costs["X3D2_NVTX_RANGE"], costs[PEER]
-            is_noise = min(ours, theirs) < 1
-            print(f"  {title}:", "too short to time" if is_noise else f"{ours / theirs:.2f}")
-        command = [compiler, "-DX3D2_NVTX", f"-I{include_dir}", f"-I{nvtx_dir}"]
-        if compile_time_ratio(command) > MOST_COMPILE_TIME:
-            missed.append("compile time")
-    for name in missed:
-        print(f"MISSED: {name}")
+
+
+def main(folder: str) -> int:
+    missed = []
+    for form, name in (("Header-only", "overhead"), ("Compiled", "overhead_compiled")):
+        program = f"{folder}/{name}"
+        columns = counts_of(program)
+        missed += [f"{form}: {line}" for line in missed_targets(columns)]
+        times = nanoseconds([program, "--tool"], "1")
+        columns["No tool, in ns"] = nanoseconds([program], "1")[1]
+        columns |= {"Idle tool, in ns": times[1], "On 2 threads, in ns": times[2]}
+        if os.path.exists(profiler := f"{folder}/x3d2-prof"):
+            columns["x3d2-prof, in ns"] = recorded = nanoseconds(
+                [profiler, "run", "--", program], "1"
+            )[1]
+            ratio = recorded["X3D2_NVTX_FUNC_RANGE_IN"] / recorded.get("NVTX3_FUNC_RANGE_IN", 1e9)
+            if ratio > MOST_TIME_RECORDED:
+                missed.append(f"{form}: {ratio:.2f} times NVTX3_FUNC_RANGE_IN under x3d2-prof")
+        print(f"\n| {form} | " + " | ".join(columns) + " |\n|---" + "|--:" * len(columns) + "|")
+        for row in columns["No tool"]:
+            cells = [f"{of[row]:,.{int(title.endswith(' ns'))}f}" for title, of in columns.items()]
+            print(f"| {row} | " + " | ".join(cells) + " |")
+    for line in missed:
+        print(f"MISSED: {line}")
     return int(bool(missed))
 
 

@@ -38,9 +38,18 @@ def test_switched_on_with_the_spy(prefix, tmp_path):
     assert "another tool" in run(project / "out/solver_test", env=other_tool, status=1).stdout
 
 
-def test_switched_off_with_no_nvtx(prefix, tmp_path):
+def test_the_compiled_form(prefix, tmp_path):
     project = copy_project("tests/package/cxx", tmp_path / "consumer")
-    configure(project, CMAKE_PREFIX_PATH=prefix, X3D2_NVTX="OFF", **NO_NVTX)
+    configure(project, CMAKE_PREFIX_PATH=prefix, FORM="nvtx_compiled", **WITH_NVTX)
+    assert "bindings/implementation.cpp" in build(project, "solver_test")
+    assert run(project / "out/app").stdout == "no tool\n"
+    assert run(project / "out/solver_test").stdout == "1 passed"
+
+
+@pytest.mark.parametrize("form", ["nvtx", "nvtx_compiled"])
+def test_switched_off_with_no_nvtx(prefix, tmp_path, form):
+    project = copy_project("tests/package/cxx", tmp_path / "consumer")
+    configure(project, CMAKE_PREFIX_PATH=prefix, X3D2_NVTX="OFF", FORM=form, **NO_NVTX)
     build(project, "solver_test")
     assert run(project / "out/app").stdout == "compiled out\n"
     assert "built without NVTX" in run(project / "out/solver_test", status=1).stdout
@@ -60,7 +69,7 @@ def test_a_c_project_keeps_its_linker(prefix, tmp_path, switch):
     assert Spied(project / "out/instrumented").outline("functions") == calls
 
 
-@pytest.mark.parametrize("marker", ["plain compiler line", "pkg-config line"])
+@pytest.mark.parametrize("marker", ["plain compiler line", "pkg-config line", "compiled lines"])
 def test_the_documented_line_without_cmake(prefix, tmp_path, marker):
     tool("pkg-config")
     shutil.copy(SOURCE_DIR / "examples/quickstart/quickstart.cpp", tmp_path / "app.cpp")

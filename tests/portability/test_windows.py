@@ -89,3 +89,13 @@ def test_min_max_and_small_stay_as_they_were_and_do_no_harm(tmp_path, before, wr
     flags = ["-std=c++17", "-DX3D2_NVTX", f"-I{SOURCE_DIR}/include", f"-I{tmp_path}"]
     flags += ["-isystem", NVTX_DIR, "-Wall", "-Werror", "-fsyntax-only"]
     run(mingw("g++"), *flags, "-x", "c++", "-", input=source)
+
+
+def test_the_compiled_form_brings_in_nothing_of_windows():
+    source = """#include <x3d2/nvtx.hpp>
+        #include <x3d2/nvtx/fields.hpp>
+        enum class level { INFO, ERROR };
+        void f() { X3D2_NVTX_RANGE("a", x3d2::nvtx::field{"level", level::ERROR}); }
+        #include <winsock2.h>"""
+    flags = ["-std=c++17", "-DX3D2_NVTX", "-DX3D2_NVTX_COMPILED", f"-I{SOURCE_DIR}/include"]
+    run(mingw("g++"), *flags, "-Wall", "-Werror", "-fsyntax-only", "-x", "c++", "-", input=source)

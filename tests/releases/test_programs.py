@@ -18,14 +18,19 @@ from spying import Spied
 CMAKE = os.environ.get("CMAKE", "cmake")
 PROJECT = Path(__file__).with_name("programs")
 SOURCES = sorted(path for path in PROJECT.glob("*/*") if path.suffix in (".cpp", ".c", ".f90"))
-BUILDS = {"on": ["-DX3D2_NVTX=ON"], "off": ["-DX3D2_NVTX=OFF"]}
+BUILDS = {
+    "on": ["-DX3D2_NVTX=ON"],
+    "off": ["-DX3D2_NVTX=OFF"],
+    # The one thing that a file needs to change: this form does not include <string_view> for it.
+    "compiled": ["-DCXX_LIBRARY=x3d2::nvtx_compiled", "-DCMAKE_CXX_FLAGS=-include string_view"],
+}
 
 
 def target_of(source):
     return f"{source.parent.name}-{source.stem}-{source.suffix[1:]}"
 
 
-@pytest.fixture(scope="module", params=BUILDS)
+@pytest.fixture(scope="module")
 def build(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("build")
     options = [
@@ -64,7 +69,16 @@ def described(text, event, expected):
     return ", ".join([text, *(f"{key}={value}" for key, value in shown.items())])
 
 
-@pytest.mark.parametrize("source", SOURCES, ids=target_of)
+CASES = [(way, s) for way in BUILDS for s in SOURCES if way != "compiled" or s.suffix == ".cpp"]
+
+
+@pytest.mark.parametrize(
+    ("build", "source"),
+    CASES,
+    indirect=["build"],
+    scope="module",
+    ids=[f"{way}-{target_of(s)}" for way, s in CASES],
+)
 def test_program(build, source):
     folder, compiled_in = build
     if source.suffix == ".f90" and "FC" not in os.environ:

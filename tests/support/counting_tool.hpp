@@ -18,12 +18,25 @@ struct counting_tool {
   static inline void (*during_registration)() = nullptr;
   static inline void (*during_end)() = nullptr;
 
+  /// One that does not even count pushes and pops, for the benchmark.
+  static void attach_idle() {
+    attach();
+    is_idle = true;
+  }
+
   static void attach() {
     unsetenv("NVTX_INJECTION64_PATH");
     InitializeInjectionNvtx2_fnptr = &start_up;
   }
 
  private:
+  static inline bool is_idle = false;
+
+  template <class... Parameters>
+  static int ignore(Parameters...) {
+    return -1;
+  }
+
   static int push(nvtxDomainHandle_t, nvtxEventAttributes_t const*) { return ++pushes, -1; }
   static int push_text(char const*) { return ++pushes, -1; }
   static int pop(nvtxDomainHandle_t) { return ++pops, -1; }
@@ -56,11 +69,12 @@ struct counting_tool {
       *table[slot] = reinterpret_cast<NvtxFunctionPointer>(callback);
     };
     nvtx->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &table, &size);
-    take(NVTX_CBID_CORE_RangePushA, &push_text);
-    take(NVTX_CBID_CORE_RangePop, &pop_default);
+    take(NVTX_CBID_CORE_RangePushA, is_idle ? &ignore<char const*> : &push_text);
+    take(NVTX_CBID_CORE_RangePop, is_idle ? &ignore<> : &pop_default);
     nvtx->GetModuleFunctionTable(NVTX_CB_MODULE_CORE2, &table, &size);
-    take(NVTX_CBID_CORE2_DomainRangePushEx, &push);
-    take(NVTX_CBID_CORE2_DomainRangePop, &pop);
+    take(NVTX_CBID_CORE2_DomainRangePushEx,
+         is_idle ? &ignore<nvtxDomainHandle_t, nvtxEventAttributes_t const*> : &push);
+    take(NVTX_CBID_CORE2_DomainRangePop, is_idle ? &ignore<nvtxDomainHandle_t> : &pop);
     take(NVTX_CBID_CORE2_DomainRangeStartEx, &start);
     take(NVTX_CBID_CORE2_DomainRangeEnd, &end);
     take(NVTX_CBID_CORE2_DomainMarkEx, &mark);

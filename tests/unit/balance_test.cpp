@@ -97,6 +97,43 @@ TEST(balance, a_push_made_while_off_is_not_surplus_later) {
   });
 }
 
+TEST(balance, pushes_made_while_off_are_counted_for_a_tool_that_is_there) {
+  auto const body = [] {
+    spy watcher;
+    for (int level = 0; level < 3; ++level) nvtx::push("unsent");
+    nvtx::pop();
+    nvtx::set_enabled(true);
+    nvtx::pop();
+    nvtx::pop();
+    std::fputs("so far so good\n", stderr);
+    nvtx::pop();
+  };
+  in_new_process({{"X3D2_NVTX", "0"}}, body,
+                 ::testing::MatchesRegex("so far so good\nx3d2-nvtx: dropped a pop.*"));
+}
+
+TEST(balance, pushes_made_while_off_with_no_tool_pair_up_under_one_that_comes_later) {
+  in_new_process({{"X3D2_NVTX", "0"}}, [] {
+    std::string const tool = std::getenv("NVTX_INJECTION64_PATH");
+    unsetenv("NVTX_INJECTION64_PATH");
+    nvtx::push("first");
+    nvtx::push("second");
+    setenv("NVTX_INJECTION64_PATH", tool.c_str(), 1);
+    nvtx::set_enabled(true);
+    spy watcher;
+    nvtx::push("sent");
+    nvtx::set_enabled(false);
+    nvtx::push("unsent");
+    nvtx::pop();
+    nvtx::set_enabled(true);
+    nvtx::mark("here");
+    nvtx::pop();
+    nvtx::pop_named("second");
+    nvtx::pop();
+    EXPECT_EQ(watcher.transcript(), (lines{"push sent", "mark here", "pop sent"}));
+  });
+}
+
 TEST(balance, threads_keep_their_own_stacks) {
   spy watcher;
   std::vector<std::thread> threads(4);
@@ -178,6 +215,18 @@ TEST(balance, a_scoped_range_ended_on_another_thread_closes_nothing_there) {
       nvtx::mark("here");
     }}.join();
     EXPECT_EQ(watcher.transcript(), (lines{"push stray", "push own", "mark here", "pop own"}));
+  };
+  in_new_process({}, body, one_warning("ended on another thread"));
+}
+
+TEST(balance, one_that_ended_on_another_thread_does_not_keep_the_range_around_it_open) {
+  auto const body = [] {
+    spy watcher;
+    nvtx::push("outer");
+    auto stray = std::make_unique<nvtx::scoped_range>("stray");
+    std::thread{[&] { stray.reset(); }}.join();
+    nvtx::pop();
+    EXPECT_EQ(watcher.transcript(), (lines{"push outer", "push stray", "pop stray", "pop outer"}));
   };
   in_new_process({}, body, one_warning("ended on another thread"));
 }

@@ -143,7 +143,7 @@ TEST(call_sites, many_made_up_names_leave_room_for_literals) {
     for (int index = 0; index < 20000; ++index) range_named(std::to_string(index));
     nvtx::label const literal{"literal"};
     range_named(literal);
-    EXPECT_NE(nvtx::detail::direct_sites.find(nvtx::detail::key_of(nullptr, literal)), nullptr);
+    EXPECT_TRUE(internals::is_direct_site(literal));
     EXPECT_EQ(std::pair(counting_tool::pushes, counting_tool::pops), std::pair(20001L, 20001L));
   });
 }

@@ -11,7 +11,10 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror
 PRELUDE = (
     "#include <x3d2/nvtx/format.hpp>\n#include <x3d2/nvtx.hpp>\nnamespace nvtx = x3d2::nvtx;\n"
 )
-both_ways = pytest.mark.parametrize("switch", [NVTX, []], ids=["on", "off"])
+COMPILED = ["-DX3D2_NVTX_COMPILED"]
+every_way = pytest.mark.parametrize(
+    "switch", [NVTX, [*NVTX, *COMPILED], []], ids=["on", "compiled", "off"]
+)
 
 
 def compile_cxx(source, *flags, status=0):

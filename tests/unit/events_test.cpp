@@ -5,14 +5,10 @@
 
 #include "../support/counting_tool.hpp"
 
-#include <fmt/ranges.h>
-
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <optional>
 #include <set>
-#include <stdexcept>
 #include <string_view>
 #include <thread>
 
@@ -85,16 +81,17 @@ TEST(names, once_seen_need_no_registration_allocation_or_lock) {
       X3D2_NVTX_RANGE_FMT("step {}", 1);
     };
     annotate();
+    nvtx::mark(nvtx::label{std::string(600, 'n')}.unregistered());  // this one does allocate
     EXPECT_GT(allocations_made(), 0);
     int const registrations = counting_tool::registrations;
 
-    nvtx::detail::reentry_guard const call;
-    nvtx::detail::spin_lock_guard const lock{call};
-    std::thread{[&] {
-      annotate();
-      EXPECT_EQ(counting_tool::pushes, 3);
-      EXPECT_EQ(allocations_made(), 0);
-    }}.join();
+    internals::while_holding_the_lock([&] {
+      std::thread{[&] {
+        annotate();
+        EXPECT_EQ(counting_tool::pushes, 3);
+        EXPECT_EQ(allocations_made(), 0);
+      }}.join();
+    });
     EXPECT_EQ(counting_tool::registrations, registrations);
   });
 }
@@ -178,6 +175,18 @@ TEST(attributes, payloads_keep_their_value_and_kind) {
   EXPECT_EQ(events.at(2).color, 0xff000000U);
 }
 
+TEST(attributes, a_payload_may_be_an_enumerator_and_a_colour_may_be_left_unset) {
+  enum class direction : short { back = -1 };
+  enum plain : unsigned { second = 2 };
+  nvtx::color unset;
+  spy watcher;
+  nvtx::mark("loop1", nvtx::payload{direction::back}, unset);
+  nvtx::mark("loop1", nvtx::bytes{second});
+  EXPECT_EQ(watcher.events().at(0).payload, number{std::int64_t{-1}});
+  EXPECT_EQ(watcher.events().at(1).payload, number{std::uint64_t{2}});
+  EXPECT_EQ(watcher.events().at(0).color, watcher.events().at(1).color);
+}
+
 TEST(attributes, a_name_has_the_same_colour_in_every_run_and_domain) {
   spy watcher;
   nvtx::mark("loop1");
@@ -230,6 +239,8 @@ TEST(domains, a_disabled_tag_sends_and_evaluates_nothing) {
   nvtx::pop<quiet>();
   nvtx::mark<quiet>("a");
   nvtx::counter<quiet>("a", 1);
+  X3D2_NVTX_MARK_IN(quiet, std::to_string(++evaluated));
+  auto const request = X3D2_NVTX_ASYNC_RANGE_IN(quiet, std::to_string(++evaluated));
   EXPECT_EQ(evaluated, 0);
   EXPECT_EQ(watcher.transcript(), lines{});
 }
@@ -238,11 +249,8 @@ TEST(counters, are_counters_where_the_headers_have_them_and_else_marks) {
   spy watcher;
   nvtx::counter("residual", 1e-3);
   nvtx::counter<io>("bytes", std::size_t{4096});
-#if defined(NVTX_EXT_COUNTERS_COMPATID)
-  EXPECT_EQ(watcher.transcript(), (lines{"counter residual", "counter bytes@io"}));
-#else
-  EXPECT_EQ(watcher.transcript(), (lines{"mark residual", "mark bytes@io"}));
-#endif
+  std::string const kind = internals::headers_have_counters() ? "counter" : "mark";
+  EXPECT_EQ(watcher.transcript(), (lines{kind + " residual", kind + " bytes@io"}));
   EXPECT_EQ(watcher.events().at(0).payload, number{1e-3});
   EXPECT_EQ(watcher.events().at(1).payload, number{4096.0});
 }
@@ -254,71 +262,4 @@ TEST(counters, are_marks_for_a_tool_without_them) {
     nvtx::counter("residual", 2);
     EXPECT_EQ(counting_tool::marks, 2);
   });
-}
-
-TEST(macros, run_their_arguments_once_and_in_place) {
-  spy watcher;
-  int evaluated = 0;
-  auto const [name, bytes] = std::pair{"bound", 8};
-  {
-    // clang-format off
-    X3D2_NVTX_FUNC_RANGE(); X3D2_NVTX_FUNC_RANGE_IN(io);
-    // clang-format on
-    X3D2_NVTX_RANGE(name, nvtx::payload{bytes + ++evaluated});
-    X3D2_NVTX_RANGE_FMT("{} {:03}", __func__, ++evaluated);
-    X3D2_NVTX_RANGE_FMT_IN(io, "no {{arguments}}");
-  }
-  EXPECT_EQ(evaluated, 2);
-  lines opened = watcher.transcript();
-  opened.resize(5);
-  EXPECT_EQ(opened, (lines{"push TestBody", "push TestBody@io", "push bound", "push TestBody 002",
-                           "push no {arguments}@io"}));
-  EXPECT_FALSE(watcher.events().at(3).registered);
-  EXPECT_TRUE(watcher.balanced());
-}
-
-TEST(macros, a_conditional_one_runs_its_arguments_only_if_the_condition_holds) {
-  spy watcher;
-  int conditions = 0;
-  int names = 0;
-  for (int step = 0; step < 4; ++step) {
-    std::optional<int> const odd = step % 2 == 1 ? std::optional{step} : std::nullopt;
-    X3D2_NVTX_RANGE_IF(++conditions == 1, (++names, "first"), nvtx::payload{step});
-    X3D2_NVTX_RANGE_IF_IN(io, odd, "odd");
-    X3D2_NVTX_FUNC_RANGE_IF(std::is_same_v<int, int> && step == 2);
-    X3D2_NVTX_FUNC_RANGE_IF_IN(io, step > 3 || step < 0);
-  }
-  EXPECT_EQ(std::pair(conditions, names), std::pair(4, 1));
-  EXPECT_EQ(watcher.transcript(),
-            (lines{"push first", "pop first", "push odd@io", "pop odd@io", "push TestBody",
-                   "pop TestBody", "push odd@io", "pop odd@io"}));
-}
-
-TEST(macros, format_objects_views_and_lambdas) {
-  spy watcher;
-  std::string const field = "u";
-  std::vector<int> const shape{2, 3};
-  {
-    X3D2_NVTX_RANGE_FMT("{} {} {} {}", "field", field, fmt::join(shape, "x"), [] { return 7; }());
-  }
-  EXPECT_TRUE(watcher.saw("field u 2x3 7", 1));
-}
-
-TEST(macros, evaluate_nothing_when_off_or_with_no_tool_even_on_first_use) {
-  auto const body = [] {
-    int evaluated = 0;
-    X3D2_NVTX_RANGE(std::to_string(++evaluated));
-    X3D2_NVTX_RANGE_FMT("{}", ++evaluated);
-    X3D2_NVTX_RANGE_IF(++evaluated > 0, "a");
-    EXPECT_EQ(evaluated, 0);
-  };
-  in_new_process({{"X3D2_NVTX", "0"}}, body);
-  in_new_process({{"NVTX_INJECTION64_PATH", nullptr}}, body);
-}
-
-TEST(macros, a_format_that_throws_names_the_range_itself) {
-  spy watcher;
-  int const negative_width = -1;
-  { X3D2_NVTX_RANGE_FMT("step {:{}}", 1, negative_width); }
-  EXPECT_EQ(watcher.transcript(), (lines{"push step {:{}}", "pop step {:{}}"}));
 }

@@ -126,6 +126,29 @@ TEST(lifetime, errno_survives_the_tool) {
   });
 }
 
+TEST(lifetime, a_pending_cancellation_waits_for_the_library) {
+  auto const body = [] {
+    counting_tool::attach();
+    counting_tool::during_start_up = counting_tool::during_registration = pthread_testcancel;
+    static bool ran_on = false;
+    auto const annotate = [](void*) -> void* {
+      pthread_cancel(pthread_self());
+      nvtx::mark("first");
+      nvtx::pop();
+      ran_on = true;
+      pthread_testcancel();
+      return nullptr;
+    };
+    pthread_t thread{};
+    void* result = nullptr;
+    pthread_create(&thread, nullptr, annotate, nullptr);
+    pthread_join(thread, &result);
+    EXPECT_TRUE(ran_on);
+    EXPECT_EQ(result, PTHREAD_CANCELED);
+  };
+  in_new_process({}, body, one_warning("dropped a pop"));
+}
+
 TEST(lifetime, the_destructors_of_a_thread_annotate) {
   struct annotates {
     ~annotates() { nvtx::scoped_range range{"thread_local"}; }

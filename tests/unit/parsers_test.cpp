@@ -1,6 +1,9 @@
 // The syntax of X3D2_NVTX_FILTER and X3D2_NVTX_CAPTURE.
 #include "support.hpp"
 
+#include <x3d2/nvtx/detail/settings/capture_spec.hpp>
+#include <x3d2/nvtx/detail/settings/filter.hpp>
+
 #include <random>
 #include <string_view>
 

@@ -1,6 +1,8 @@
 // X3D2_NVTX_QUALIFIED_FUNC_RANGE, on the signatures of whichever compiler builds this.
 #include "support.hpp"
 
+#include <x3d2/nvtx/detail/runtime/signature.hpp>
+
 #include <array>
 #include <functional>
 #include <map>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "internals.hpp"
+
 #include <x3d2/nvtx.hpp>
 #include <x3d2/nvtx/testing.hpp>
 

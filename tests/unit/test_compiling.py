@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from compiling import INCLUDE, NVTX, PRELUDE, STRICT, both_ways, compile_cxx
+from compiling import COMPILED, INCLUDE, NVTX, PRELUDE, STRICT, compile_cxx, every_way
 from harness import SOURCE_DIR, run, tool
 
 
@@ -47,6 +47,10 @@ MISUSE = {
     'nvtx::mark("a", nvtx::rgb{1, 2, 3}, nvtx::color{2});': "given twice",
     'nvtx::mark("a", nvtx::bytes{1}, nvtx::flops{2});': "given twice",
     'nvtx::mark("a", nvtx::payload{"text"});': "one integer or floating-point number",
+    'nvtx::mark("a", nvtx::field{"at", &f});': "a number, an enumerator or text",
+    'nvtx::mark("a", nvtx::field{1, 2});': "a field's name is text",
+    'X3D2_NVTX_FUNC_RANGE("a name");': "may follow the name",
+    'X3D2_NVTX_MARK_IN(io, nvtx::domain{"b"}, "a");': "not both",
     'nvtx::push<int>("a");': "a domain tag needs",
     "struct t {}; X3D2_NVTX_FUNC_RANGE_IN(t);": "tag needs",
     'nvtx::scoped_range_in<io> a{nvtx::domain{"b"}, "a"};': "not both",
@@ -57,10 +61,11 @@ MISUSE = {
 }
 
 
-@both_ways
+@every_way
 @pytest.mark.parametrize("misuse", MISUSE)
 def test_misuse_does_not_compile(misuse, switch):
     prelude = PRELUDE if "FMT" in misuse else PRELUDE.partition("\n")[2]
+    prelude += "#include <x3d2/nvtx/fields.hpp>\n"
     tag = 'struct io { static constexpr char const* name = "io"; };'
     mode = ["-S", "-o", os.devnull]  # GCC looks for discarded values only when it generates code
     result = compile_cxx(
@@ -78,9 +83,22 @@ PLACES = [
 ]
 
 
-@both_ways
+@every_way
 def test_the_places_that_the_manual_allows_for_a_macro(switch):
     source = "".join(f"namespace n{index} {{ {place} }}\n" for index, place in enumerate(PLACES))
+    compile_cxx(PRELUDE + source, *switch, *STRICT)
+
+
+@every_way
+def test_names_of_the_users_own_types(switch):
+    source = """namespace own {
+          template <class Result, class Value> Result accept(Value const&);
+          struct text { constexpr operator std::string_view() const { return "a"; } };
+          struct fixed : text { constexpr operator char const*() const { return "a"; } };
+          struct named { operator char const*() const; operator nvtx::label() const; };
+          struct tag { static constexpr fixed name{}; };
+        }
+        void f() { X3D2_NVTX_RANGE_IN(own::tag, own::text{}); X3D2_NVTX_RANGE(own::named{}); }"""
     compile_cxx(PRELUDE + source, *switch, *STRICT)
 
 
@@ -102,8 +120,11 @@ def test_compiled_out_is_the_same_machine_code():
         'nvtx::async_range range{nvtx::domain{field}, "a"};',
         'nvtx::push("a"); nvtx::pop(); nvtx::mark("b");',
         'nvtx::counter("c", i);',
+        "X3D2_NVTX_MARK(describe(i)); auto range = X3D2_NVTX_ASYNC_RANGE(describe(i));",
+        'nvtx::mark("a", nvtx::field{"i", i}, nvtx::field{"field", field});',
     ]
-    source = PRELUDE + "#include <string>\nvoid work(int); std::string describe(int);\n"
+    source = PRELUDE + "#include <x3d2/nvtx/fields.hpp>\n#include <string>\n"
+    source += "void work(int); std::string describe(int);\n"
     for index, annotation in enumerate(annotations):
         source += f"""void step{index}(int count, std::string const& field) {{
             for (int i = 0; i < count; ++i) {{ ANNOTATE({annotation}) work(i + {index}); }} }}"""
@@ -133,3 +154,29 @@ def test_a_shared_library_exports_one_variable_and_nothing_that_calls_nvtx(tmp_p
     ours = set(re.findall(r" [uVWTDB] (?:\w+ )?(x3d2(?:_|::nvtx::)[\w:~]+)[(<\n]", exported))
     stateless = "x3d2::nvtx::v1_on::detail::async_handle::async_handle"
     assert ours - {stateless} == {"x3d2_nvtx_process_v1"}
+
+
+def test_the_compiled_forms_header_needs_no_nvtx_and_nothing_of_the_operating_system():
+    source = "#include <x3d2/nvtx.hpp>\n#include <x3d2/nvtx/fields.hpp>\n"
+    source += 'void f(int i) { X3D2_NVTX_RANGE("a", x3d2::nvtx::field{"i", i}); }'
+    compile_cxx(source, "-DX3D2_NVTX", *COMPILED, *STRICT)
+    included = compile_cxx(source, "-E", "-M", *NVTX, *COMPILED).stdout
+    assert not re.search(r"nvtx3|runtime/|unistd|pthread\.h|dlfcn|stdio", included)
+
+
+def test_the_compiled_form_takes_views_whose_header_comes_later():
+    source = """#include <x3d2/nvtx.hpp>
+        void early() { x3d2::nvtx::scoped_range range{x3d2::nvtx::domain{"io"}, "a"}; }
+        #include <string>
+        struct tag { static constexpr std::string_view name = "io"; };
+        static_assert(x3d2::nvtx::label{std::string_view{"ab", 1}}.text() == "a");
+        void late(std::string const& text) {
+          x3d2::nvtx::mark<tag>(text);
+          x3d2::nvtx::mark(x3d2::nvtx::domain{text}, std::string_view{text});
+        }"""
+    compile_cxx(source, *NVTX, *COMPILED, *STRICT)
+
+
+def test_the_implementation_says_if_the_form_is_not_chosen():
+    result = compile_cxx("#include <x3d2/nvtx/implementation.hpp>", *NVTX, status=1)
+    assert "define X3D2_NVTX_COMPILED" in result.stderr

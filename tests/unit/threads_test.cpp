@@ -36,7 +36,7 @@ TEST(threads, a_new_one_takes_the_place_of_an_ended_one_and_none_of_its_ranges) 
       }}.join();
     }
     EXPECT_EQ(watcher.transcript(), lines(300, "push left open"));
-    EXPECT_EQ(nvtx::detail::first_thread_places.load()->places[30].identity, nullptr);
+    EXPECT_FALSE(internals::is_thread_place_used(30));
   };
   in_new_process({}, body, one_warning("dropped a pop"));
 }

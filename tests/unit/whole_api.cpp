@@ -1,5 +1,6 @@
 // Only compiled: every public name once, with variables that nothing else uses.
 #include <x3d2/nvtx.hpp>
+#include <x3d2/nvtx/fields.hpp>
 #include <x3d2/nvtx/format.hpp>
 
 #include <cstddef>
@@ -18,6 +19,9 @@ struct solver {
   nvtx::domain plugin{"solver"};
   nvtx::async_range request{};
 };
+
+// A library's own macro passes its arguments on, or none.
+#define IO_RANGE(...) X3D2_NVTX_FUNC_RANGE_IN(io, __VA_ARGS__)
 
 template <class Number>
 void generic(Number value) {
@@ -48,6 +52,20 @@ char const* step(solver& self, int i, std::string const& field, std::size_t byte
     X3D2_NVTX_FUNC_RANGE_IF(verbose);
     X3D2_NVTX_FUNC_RANGE_IF_IN(io, verbose);
     nvtx::mark("named", nvtx::category{3, field}, nvtx::color{material::steel});
+  }
+  {
+    enum class mode { direct };
+    nvtx::color unset;
+    X3D2_NVTX_FUNC_RANGE(nvtx::bytes{bytes}, unset);
+    X3D2_NVTX_FUNC_RANGE_IN(io, nvtx::payload{mode::direct});
+    X3D2_NVTX_QUALIFIED_FUNC_RANGE(nvtx::payload{true});
+    X3D2_NVTX_QUALIFIED_FUNC_RANGE_IN(io, nvtx::field{"mode", mode::direct});
+    X3D2_NVTX_MARK("read", nvtx::field{"path", field}, nvtx::field{field + "!", "text"});
+    IO_RANGE();
+    IO_RANGE((nvtx::bytes{bytes}), nvtx::rgb{1, 2, 3});
+    X3D2_NVTX_MARK_IN(io, field);
+    self.request = X3D2_NVTX_ASYNC_RANGE("request", nvtx::field{"share", 0.5F});
+    auto const fetch = X3D2_NVTX_ASYNC_RANGE_IN(io, "fetch");
   }
   static_assert(X3D2_NVTX_VERSION >= 10100 && nvtx::label{"a"}.line() > 0);
   nvtx::name_thread(field);

@@ -3,8 +3,6 @@
 
 #include <x3d2/nvtx/detail/dispatch.hpp>
 
-#include <type_traits>
-
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
 
 /// A start/end range: it nests in nothing, may be moved, and may end on another thread.
@@ -23,7 +21,7 @@ class async_range_in {
   template <class... Attributes>
   [[nodiscard]] X3D2_NVTX_DETAIL_INLINE async_range_in(domain where, label name,
                                                        Attributes... attributes) noexcept {
-    static_assert(std::is_same_v<Tag, default_domain>, "give a domain tag or a domain, not both");
+    static_assert(detail::is_same<Tag, default_domain>, "give a domain tag or a domain, not both");
     begin(where, name, attributes...);
   }
 
@@ -55,7 +53,8 @@ class async_range_in {
 
  private:
   template <class Where, class... Attributes>
-  X3D2_NVTX_DETAIL_INLINE void begin(Where where, label name, Attributes... attributes) noexcept {
+  X3D2_NVTX_DETAIL_INLINE void begin(Where where, label name,
+                                     Attributes const&... attributes) noexcept {
     if (detail::is_sending<Tag>()) {
       handle_ = detail::dispatch<detail::begin_async>(where, name, attributes...);
     }

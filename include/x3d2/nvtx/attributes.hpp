@@ -2,24 +2,16 @@
 // What may follow a name, in any order.
 #pragma once
 
-#include <x3d2/nvtx/detail/config.hpp>
-
-#include <cstdint>
-#include <type_traits>
-#include <utility>
+#include <x3d2/nvtx/detail/traits.hpp>
 
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
-namespace detail {
-
-template <class Value>
-using if_integer_or_enum =
-    std::enable_if_t<std::is_integral_v<Value> || std::is_enum_v<Value>, int>;
-
-}  // namespace detail
 
 /// 0xRRGGBB or 0xAARRGGBB, as an integer or an enumerator. An alpha of zero means opaque.
 struct color {
-  template <class Value, detail::if_integer_or_enum<Value> = 0>
+  /// The colour of the name, as if none were given.
+  X3D2_NVTX_DETAIL_INLINE constexpr color() noexcept : argb{} {}
+
+  template <class Value, detail::require<detail::is_integer_or_enum<Value>> = 0>
   X3D2_NVTX_DETAIL_INLINE explicit constexpr color(Value value) noexcept
       : argb{static_cast<std::uint32_t>(value)} {
     if (argb >> 24U == 0) argb |= 0xff000000U;
@@ -31,7 +23,8 @@ struct color {
 /// A colour from its red, green and blue, each from 0 to 255. Values past either end stop there.
 struct rgb : color {
   template <class Red, class Green, class Blue,
-            std::enable_if_t<std::is_integral_v<std::common_type_t<Red, Green, Blue>>, int> = 0>
+            detail::require<detail::has_remainder<Red> && detail::has_remainder<Green> &&
+                            detail::has_remainder<Blue>> = 0>
   X3D2_NVTX_DETAIL_INLINE constexpr rgb(Red red, Green green, Blue blue) noexcept
       : color{channel(red) << 16U | channel(green) << 8U | channel(blue)} {}
 
@@ -51,12 +44,12 @@ inline namespace with_name {
 /// A number by which tools group ranges, zero for none, and perhaps what they should call it. The
 /// name need only outlive the call; the first one that a number gets in a domain stays.
 struct category {
-  template <class Value, detail::if_integer_or_enum<Value> = 0>
+  template <class Value, detail::require<detail::is_integer_or_enum<Value>> = 0>
   X3D2_NVTX_DETAIL_INLINE explicit constexpr category(Value value,
                                                       char const* text = nullptr) noexcept
       : id{static_cast<std::uint32_t>(value)}, name{text} {}
 
-  template <class Value, class String, class = decltype(std::declval<String const&>().c_str())>
+  template <class Value, class String, class = decltype(detail::value_of<String>().c_str())>
   X3D2_NVTX_DETAIL_INLINE category(Value value, String const& text) noexcept
       : category{value, text.c_str()} {}
 
@@ -66,10 +59,11 @@ struct category {
 
 }  // namespace with_name
 
-/// One number, widened to `std::int64_t`, `std::uint64_t` or `double`.
+/// One number or enumerator, widened to `std::int64_t`, `std::uint64_t` or `double`.
 template <class Number>
 struct payload {
-  static_assert(std::is_arithmetic_v<Number>, "a payload is one integer or floating-point number");
+  static_assert(detail::is_number<Number>,
+                "a payload is one integer or floating-point number, or an enumerator");
 
   X3D2_NVTX_DETAIL_INLINE explicit constexpr payload(Number number) noexcept : value{number} {}
 

@@ -8,9 +8,6 @@
 #include <x3d2/nvtx/detail/backend.hpp>
 #include <x3d2/nvtx/label.hpp>
 
-#include <string_view>
-#include <type_traits>
-
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
 
 /// The tag of NVTX's default domain.
@@ -25,11 +22,12 @@ class domain {
   /// The default domain, as an empty name gives too.
   X3D2_NVTX_DETAIL_INLINE constexpr domain() noexcept = default;
 
-  X3D2_NVTX_DETAIL_INLINE explicit domain(std::string_view name) noexcept
-      : entry_{detail::find_domain(name)} {}
+  X3D2_NVTX_DETAIL_NEEDS_VIEW
+  X3D2_NVTX_DETAIL_INLINE explicit domain(X3D2_NVTX_DETAIL_VIEW name) noexcept
+      : entry_{detail::find_domain({name.data(), name.size()})} {}
 
   X3D2_NVTX_DETAIL_INLINE explicit domain(char const* name) noexcept
-      : domain{name != nullptr ? std::string_view{name} : std::string_view{}} {}
+      : entry_{detail::find_domain({name, detail::label_text::unmeasured})} {}
 
  private:
   X3D2_NVTX_DETAIL_INLINE friend detail::domain_entry* entry_of(domain self) noexcept {

@@ -12,13 +12,10 @@
 
 /// The format is a literal, checked at compile time.
 #define X3D2_NVTX_RANGE_FMT(...) X3D2_NVTX_RANGE_FMT_IN(::x3d2::nvtx::default_domain, __VA_ARGS__)
-#define X3D2_NVTX_RANGE_FMT_IN(Tag, ...)             \
-  X3D2_NVTX_DETAIL_RANGE(Tag, true, begin_formatted, \
-                         FMT_STRING(X3D2_NVTX_DETAIL_FIRST(__VA_ARGS__, 0)), __VA_ARGS__)
-// In two steps, for the traditional preprocessor of MSVC.
-#define X3D2_NVTX_DETAIL_FIRST(...) X3D2_NVTX_DETAIL_EXPAND(X3D2_NVTX_DETAIL_FIRST_OF(__VA_ARGS__))
-#define X3D2_NVTX_DETAIL_FIRST_OF(first, ...) first
-#define X3D2_NVTX_DETAIL_EXPAND(tokens) tokens
+#define X3D2_NVTX_RANGE_FMT_IN(Tag, ...)                             \
+  X3D2_NVTX_DETAIL_RANGE(Tag, true,                                  \
+                         ::x3d2::nvtx::detail::begin_formatted<Tag>( \
+                             FMT_STRING(X3D2_NVTX_DETAIL_FIRST(__VA_ARGS__, 0)), __VA_ARGS__))
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
@@ -47,8 +44,8 @@ using passed = std::conditional_t<std::is_scalar_v<Value>, Value, Value const&>;
 template <class Tag, class... Values, std::enable_if_t<(std::is_scalar_v<Values> && ...), int> = 0>
 X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
                                               label format, Values... values) noexcept {
-  return format_and_begin<Tag>(format.text_.data, {format.site_.file, format.site_.line, 0},
-                               values...);
+  return format_and_begin<Tag>(
+      format.text_.data, {format.site_.file, format.site_.line, label_site::from_macro}, values...);
 }
 
 template <class Tag, class... Values,
@@ -56,7 +53,7 @@ template <class Tag, class... Values,
 X3D2_NVTX_DETAIL_INLINE token begin_formatted(fmt::format_string<Values...> /*checked*/,
                                               label format, Values const&... values) noexcept {
   return format_and_begin<Tag, passed<Values>...>(
-      format.text_.data, {format.site_.file, format.site_.line, 0}, values...);
+      format.text_.data, {format.site_.file, format.site_.line, label_site::from_macro}, values...);
 }
 
 X3D2_NVTX_DETAIL_END_HIDDEN

@@ -1,44 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <x3d2/nvtx/detail/config.hpp>
-
-#include <cstddef>
-#include <string_view>
-#include <type_traits>
+#include <x3d2/nvtx/detail/plain_data.hpp>
+#include <x3d2/nvtx/detail/traits.hpp>
 
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
-namespace detail {
-
-// A label travels as these two halves. Each fits in registers, where the whole would be built in
-// memory before the test that finds it unwanted.
-
-struct label_text {
-  static constexpr std::size_t unmeasured = ~std::size_t{};  // a C string
-
-  char const* data;
-  std::size_t size;
-};
-
-struct label_site {
-  // The flags. A name that is sent as plain text has none.
-  static constexpr unsigned registered = 1;
-  static constexpr unsigned lasting =
-      2;  // neither text nor file changes while the module is loaded
-  static constexpr unsigned file_is_return_address = 4;
-  static constexpr unsigned is_signature = 8;
-  static constexpr unsigned unit_shift = 8;  // above it, the payload's x3d2_nvtx_unit
-
-  char const* file;
-  unsigned line;
-  unsigned flags;
-};
-
-X3D2_NVTX_DETAIL_INLINE constexpr char const* file_of(label_site site) noexcept {
-  return (site.flags & label_site::file_is_return_address) == 0 ? site.file : nullptr;
-}
-
-}  // namespace detail
 
 /// A name, and the file and line that gave it. It does not own the text, which need only outlive
 /// the call. Take one as a parameter in a wrapper of your own, to pass your caller's line on.
@@ -48,13 +14,12 @@ struct label {
       : text_{text, detail::label_text::unmeasured},
         site_{file, line, detail::label_site::registered} {}
 
-  template <class Text, std::enable_if_t<std::is_convertible_v<Text const&, std::string_view> &&
-                                             !std::is_convertible_v<Text const&, char const*>,
-                                         int> = 0>
+  template <class Text, detail::require<!detail::converts<Text, char const*>> = 0,
+            detail::require<detail::converts<Text, detail::view_for<Text>>> = 0>
   X3D2_NVTX_DETAIL_INLINE constexpr label(Text const& text, char const* file = __builtin_FILE(),
                                           unsigned line = __builtin_LINE()) noexcept
       : text_{}, site_{file, line, detail::label_site::registered} {
-    std::string_view const view = text;
+    detail::view_for<Text> const view = text;
     text_ = {view.data(), view.size()};
   }
 
@@ -66,7 +31,8 @@ struct label {
     return {text_, {site_.file, site_.line, 0}};
   }
 
-  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr std::string_view text() const noexcept {
+  X3D2_NVTX_DETAIL_NEEDS_VIEW
+  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE constexpr X3D2_NVTX_DETAIL_VIEW text() const noexcept {
     if (text_.size != detail::label_text::unmeasured) return {text_.data, text_.size};
     return text_.data != nullptr ? text_.data : "(null)";
   }

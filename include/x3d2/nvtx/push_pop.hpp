@@ -4,19 +4,6 @@
 
 #include <x3d2/nvtx/detail/dispatch.hpp>
 
-X3D2_NVTX_DETAIL_BEGIN_HIDDEN
-
-template <class Where>
-X3D2_NVTX_DETAIL_OUTLINE void dispatch_pop(Where where) noexcept {
-  end_manual(entry_of(where));
-}
-
-template <class Where>
-X3D2_NVTX_DETAIL_OUTLINE void dispatch_pop_named(Where where, label_text name) noexcept {
-  end_named(entry_of(where), label{name, {}}.text());
-}
-
-X3D2_NVTX_DETAIL_END_HIDDEN
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
 
 template <class Tag = default_domain, class... Attributes>
@@ -38,13 +25,13 @@ X3D2_NVTX_DETAIL_INLINE void push(domain where, label name, Attributes... attrib
 template <class Tag = default_domain>
 X3D2_NVTX_DETAIL_INLINE void pop() noexcept {
   if (X3D2_NVTX_DETAIL_UNLIKELY(detail::must_pair_pushes<Tag>())) {
-    detail::dispatch_pop(detail::tagged<Tag>{});
+    detail::end_manual(detail::entry_of(detail::tagged<Tag>{}));
   }
 }
 
 X3D2_NVTX_DETAIL_INLINE void pop(domain where) noexcept {
   if (X3D2_NVTX_DETAIL_UNLIKELY(detail::must_pair_pushes<default_domain>()))
-    detail::dispatch_pop(where);
+    detail::end_manual(entry_of(where));
 }
 
 /// Closes the latest `push` of that name in this thread and domain, and first any pushes of the
@@ -52,13 +39,13 @@ X3D2_NVTX_DETAIL_INLINE void pop(domain where) noexcept {
 template <class Tag = default_domain>
 X3D2_NVTX_DETAIL_INLINE void pop_named(label name) noexcept {
   if (X3D2_NVTX_DETAIL_UNLIKELY(detail::must_pair_pushes<Tag>())) {
-    detail::dispatch_pop_named(detail::tagged<Tag>{}, name.text_);
+    detail::end_named(detail::entry_of(detail::tagged<Tag>{}), name.text_);
   }
 }
 
 X3D2_NVTX_DETAIL_INLINE void pop_named(domain where, label name) noexcept {
   if (X3D2_NVTX_DETAIL_UNLIKELY(detail::must_pair_pushes<default_domain>())) {
-    detail::dispatch_pop_named(where, name.text_);
+    detail::end_named(entry_of(where), name.text_);
   }
 }
 

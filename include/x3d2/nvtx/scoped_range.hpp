@@ -3,28 +3,22 @@
 
 #include <x3d2/nvtx/detail/dispatch.hpp>
 
-#include <type_traits>
-
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
 // What the constructors and the macros call, once they know that a tool listens.
 
-template <class Tag, class... Attributes>
-X3D2_NVTX_DETAIL_INLINE token begin_range(label name, Attributes... attributes) noexcept {
+template <class Tag, unsigned Flags = 0, class... Attributes>
+X3D2_NVTX_DETAIL_INLINE token begin_range(label name, Attributes const&... attributes) noexcept {
+  name.site_.flags |= Flags;
   return dispatch<begin_scoped>(tagged<Tag>{}, name, attributes...);
 }
 
-template <class Tag, class... Attributes>
+template <class Tag, unsigned Flags = 0, class... Attributes>
 X3D2_NVTX_DETAIL_INLINE token begin_range(domain where, label name,
-                                          Attributes... attributes) noexcept {
-  static_assert(std::is_same_v<Tag, default_domain>, "give a domain tag or a domain, not both");
+                                          Attributes const&... attributes) noexcept {
+  static_assert(is_same<Tag, default_domain>, "give a domain tag or a domain, not both");
+  name.site_.flags |= Flags;
   return dispatch<begin_scoped>(where, name, attributes...);
-}
-
-template <class Tag>
-X3D2_NVTX_DETAIL_INLINE token begin_in_function(label signature) noexcept {
-  signature.site_.flags |= label_site::is_signature | label_site::lasting;
-  return dispatch<begin_qualified>(tagged<Tag>{}, signature);
 }
 
 X3D2_NVTX_DETAIL_END_HIDDEN
@@ -53,13 +47,17 @@ class scoped_range_in {
   scoped_range_in(scoped_range_in const&) = delete;
   scoped_range_in& operator=(scoped_range_in const&) = delete;
 
-  X3D2_NVTX_DETAIL_INLINE ~scoped_range_in() { end(); }
+  X3D2_NVTX_DETAIL_INLINE ~scoped_range_in() {
+    if constexpr (detail::compiled_in<Tag>::value) {
+      if (X3D2_NVTX_DETAIL_UNLIKELY(static_cast<bool>(token_))) detail::leave_scope(token_);
+    }
+  }
 
   /// Ends the range now; later calls do nothing. NVTX can close only the innermost range of a
   /// domain, so while an inner one is open, the end waits for it.
   X3D2_NVTX_DETAIL_INLINE void end() noexcept {
     if constexpr (detail::compiled_in<Tag>::value) {
-      if (X3D2_NVTX_DETAIL_UNLIKELY(token_ != detail::token::none)) {
+      if (X3D2_NVTX_DETAIL_UNLIKELY(static_cast<bool>(token_))) {
         detail::end_scoped(token_);
         token_ = detail::token::none;
       }

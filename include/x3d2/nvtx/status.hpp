@@ -3,13 +3,14 @@
 #pragma once
 
 #include <x3d2/nvtx/detail/backend.hpp>
+#include <x3d2/nvtx/detail/traits.hpp>
 
 X3D2_NVTX_DETAIL_BEGIN_PUBLIC
 
 enum class state { compiled_out, disabled, no_tool, active };
 
 /// Compiled in and not switched off. Says nothing of a tool, and does not start NVTX.
-[[nodiscard]] X3D2_NVTX_DETAIL_INLINE bool enabled() noexcept { return detail::switched_on(); }
+[[nodiscard]] X3D2_NVTX_DETAIL_INLINE bool enabled() noexcept { return detail::switch_is_on(); }
 
 /// Overrides the variable X3D2_NVTX for the whole process. Open ranges still close.
 X3D2_NVTX_DETAIL_INLINE void set_enabled(bool on) noexcept { detail::set_switch(on); }

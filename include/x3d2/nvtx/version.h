@@ -2,4 +2,4 @@
 #pragma once
 
 /* major * 10000 + minor * 100 + patch */
-#define X3D2_NVTX_VERSION 10100
+#define X3D2_NVTX_VERSION 10200

@@ -17,8 +17,9 @@ else()
   find_package(x3d2_nvtx REQUIRED)  # as a second dependency would
 endif()
 
+set(FORM nvtx CACHE STRING "nvtx or nvtx_compiled")
 add_library(solver SHARED solver.cpp)
-target_link_libraries(solver PUBLIC x3d2::nvtx)
+target_link_libraries(solver PUBLIC x3d2::${FORM})
 install(TARGETS solver EXPORT solver_targets)
 install(EXPORT solver_targets DESTINATION share/solver)
 

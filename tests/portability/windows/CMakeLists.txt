@@ -8,7 +8,7 @@ set(CMAKE_SHARED_MODULE_PREFIX "")
 add_subdirectory(../../.. x3d2-nvtx)
 
 add_library(library SHARED ../library.cpp)
-target_link_libraries(library PRIVATE x3d2::nvtx)
+target_link_libraries(library PRIVATE x3d2::nvtx_compiled)
 add_executable(program ../program.cpp)
 target_link_libraries(program PRIVATE x3d2::nvtx library)
 

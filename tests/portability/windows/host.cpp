@@ -23,7 +23,8 @@ int main() {
   }
   nvtx::label const literal{"last"};
   nvtx::mark(literal);
-  bool const known = nvtx::detail::direct_sites.find(nvtx::detail::key_of(nullptr, literal));
+  bool const known =
+      nvtx::detail::direct_sites.find(nvtx::detail::key_of(nullptr, literal.text_, literal.site_));
   std::puts(nvtx::to_string(nvtx::status()));
   return known == (nvtx::status() == nvtx::state::active) ? 0 : 2;
 }

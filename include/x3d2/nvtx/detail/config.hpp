@@ -40,8 +40,10 @@
 #define X3D2_NVTX_DETAIL_OUTLINE __attribute__((noinline)) X3D2_NVTX_DETAIL_HIDDEN inline
 #if defined(__clang__)  // cold alone does not make it spend less time on the function
 #define X3D2_NVTX_DETAIL_COLD __attribute__((cold, minsize)) X3D2_NVTX_DETAIL_OUTLINE
+#define X3D2_NVTX_DETAIL_UNOPTIMISED __attribute__((optnone))
 #else
 #define X3D2_NVTX_DETAIL_COLD __attribute__((cold)) X3D2_NVTX_DETAIL_OUTLINE
+#define X3D2_NVTX_DETAIL_UNOPTIMISED __attribute__((optimize(0)))
 #endif
 #define X3D2_NVTX_DETAIL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define X3D2_NVTX_DETAIL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -56,6 +58,33 @@
 #define X3D2_NVTX_DETAIL_COLD X3D2_NVTX_DETAIL_OUTLINE
 #define X3D2_NVTX_DETAIL_LIKELY(condition) (condition)
 #define X3D2_NVTX_DETAIL_UNLIKELY(condition) (condition)
+#endif
+
+// For what runs once for each module, name or call site, or after a mistake. Optimising it in every
+// annotated file would take Clang longer than all the rest.
+#if defined(__clang__) && !defined(X3D2_NVTX_COMPILED)
+#define X3D2_NVTX_DETAIL_RARE __attribute__((cold, optnone, flatten)) X3D2_NVTX_DETAIL_OUTLINE
+#else
+#define X3D2_NVTX_DETAIL_RARE X3D2_NVTX_DETAIL_COLD
+#endif
+
+// How an entry point of the runtime is declared, and how it is defined. The tag keeps the compiled
+// ones apart from the inline ones, so that files of both forms may be linked together; all that
+// lies behind them is shared. They are weak, so that two static libraries may each bring their own.
+#if !X3D2_NVTX_DETAIL_ON
+#define X3D2_NVTX_DETAIL_DECLARE X3D2_NVTX_DETAIL_INLINE
+#elif !defined(X3D2_NVTX_COMPILED)
+#define X3D2_NVTX_DETAIL_DECLARE X3D2_NVTX_DETAIL_HIDDEN
+#define X3D2_NVTX_DETAIL_ENTRY X3D2_NVTX_DETAIL_OUTLINE
+#elif defined(__GNUC__)
+#define X3D2_NVTX_DETAIL_DECLARE __attribute__((abi_tag("compiled"))) X3D2_NVTX_DETAIL_HIDDEN
+#else
+#define X3D2_NVTX_DETAIL_DECLARE
+#endif
+#if X3D2_NVTX_DETAIL_ON && defined(X3D2_NVTX_COMPILED) && defined(__ELF__)
+#define X3D2_NVTX_DETAIL_ENTRY __attribute__((weak)) X3D2_NVTX_DETAIL_DECLARE
+#elif X3D2_NVTX_DETAIL_ON && defined(X3D2_NVTX_COMPILED)
+#define X3D2_NVTX_DETAIL_ENTRY X3D2_NVTX_DETAIL_DECLARE
 #endif
 
 // clang-format off

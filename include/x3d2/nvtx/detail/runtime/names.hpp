@@ -1,20 +1,78 @@
 // SPDX-License-Identifier: BSD-3-Clause
-// The process's names. All that depends only on a name is worked out once, when it is first seen.
+// The names of events, categories and threads. All that depends only on an event's name is worked
+// out once, when it is first seen.
 #pragma once
 
-#include <x3d2/nvtx/detail/annotation.hpp>
-#include <x3d2/nvtx/detail/nvtx/calls.hpp>
-#include <x3d2/nvtx/detail/runtime/capture_window.hpp>
-#include <x3d2/nvtx/detail/runtime/domains.hpp>
-#include <x3d2/nvtx/detail/runtime/entry_table.hpp>
-#include <x3d2/nvtx/detail/runtime/filtering.hpp>
-#include <x3d2/nvtx/detail/runtime/terminated_text.hpp>
+#include <x3d2/nvtx/detail/runtime/modules.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+/// A label and a domain as five words, which are compared without reading any text.
+struct site_key {
+  char const* text;
+  std::size_t size;
+  char const* file;
+  std::uint64_t line_and_flags;
+  domain_entry* domain;
+
+  [[nodiscard]] constexpr label_site place() const noexcept {
+    return {file, static_cast<unsigned>(line_and_flags),
+            static_cast<unsigned>(line_and_flags >> 32U)};
+  }
+
+  X3D2_NVTX_DETAIL_INLINE constexpr bool operator==(site_key const& other) const noexcept {
+    return text == other.text && line_and_flags == other.line_and_flags && file == other.file &&
+           size == other.size && domain == other.domain;
+  }
+};
+
+X3D2_NVTX_DETAIL_INLINE constexpr site_key key_of(domain_entry* in, label_text text,
+                                                  label_site place, unsigned unit = 0) noexcept {
+  return {text.data, text.size, place.file, line_and_flags_of(place, unit), in};
+}
+
+/// One call of the API.
+struct annotation {
+  site_key key;
+  std::string_view name;
+  event_attributes const* attributes;  // may be null
+};
+
+/// Memory for the length of a call. A little needs no allocation.
+class scratch_buffer {
+ public:
+  X3D2_NVTX_DETAIL_INLINE scratch_buffer() noexcept { little_[0] = '\0'; }
+  scratch_buffer(scratch_buffer const&) = delete;
+  scratch_buffer& operator=(scratch_buffer const&) = delete;
+  X3D2_NVTX_DETAIL_INLINE ~scratch_buffer() {
+    if (more_ != nullptr) os::release(more_);
+  }
+
+  /// Once only. Null if there is no memory.
+  char* reserve(std::size_t size) noexcept {
+    if (size <= sizeof little_) return little_;
+    return more_ = static_cast<char*>(os::allocate_zeroed(size));
+  }
+
+  /// In place of `reserve`: a C string, as NVTX needs. With no memory, a long one is cut.
+  char const* terminated(std::string_view text) noexcept {
+    char* const whole = reserve(text.size() + 1);
+    char* const copy = whole != nullptr ? whole : little_;
+    std::size_t const size = whole != nullptr ? text.size() : sizeof little_ - 1;
+    if (size != 0) std::memcpy(copy, text.data(), size);
+    copy[size] = '\0';
+    return copy;
+  }
+
+ private:
+  char* more_ = nullptr;
+  alignas(std::uint64_t) char little_[512];
+};
 
 /// A hue from the hash, at one saturation and brightness, on which dark text stays readable.
 constexpr std::uint32_t color_from(std::uint64_t hash) noexcept {
@@ -42,7 +100,7 @@ inline void tell_site(void* domain_handle, char const* text, label_site place) n
   }
 }
 
-X3D2_NVTX_DETAIL_COLD name_entry* add_name(reentry_guard const& call,
+X3D2_NVTX_DETAIL_RARE name_entry* add_name(reentry_guard const& call,
                                            annotation const& given) noexcept {
   entry_table& table = process().names;
   domain_entry* const in = given.key.domain;
@@ -98,14 +156,44 @@ class resolved_name {
     temporary_.hash = hash_in(given.key.domain, given.name);
     apply_settings(temporary_, given.name);
     if (!temporary_.passes) return;
-    plain_text_ = copy_.assign(given.name);
+    plain_text_ = copy_.terminated(given.name);
     tell_site(handle_of(call, given.key.domain), plain_text_, given.key.place());
   }
 
   name_entry* entry_;
   char const* plain_text_ = nullptr;
   name_entry temporary_{};
-  terminated_text copy_{};
+  scratch_buffer copy_{};
 };
+
+/// A tool hears the first name that a category is given in each domain.
+X3D2_NVTX_DETAIL_ENTRY void name_category(domain_entry* in, std::uint32_t id,
+                                          char const* name) noexcept {
+  if (!confirm_sending()) return;
+  reentry_guard const call;
+  if (call.nested) return;
+  char key[1 + sizeof id] = {};  // it begins as no file's name does
+  std::memcpy(key + 1, &id, sizeof id);
+  bool is_new = false;
+  if (keep_text(call, in, {key, sizeof key}, is_new) == nullptr) {
+    warn_once(warning::too_many_categories,
+              {"past 8,192 named categories and source files, the category '", name,
+               "' and later ones go without a name"});
+  }
+  if (is_new) send_category_name(handle_of(call, in), id, name);
+}
+
+/// Calls `send_name` with a C string, if a tool listens.
+X3D2_NVTX_DETAIL_ENTRY void name_resource(label_text name, void* resource,
+                                          void (*send_name)(void*, char const*)) noexcept {
+  if (!confirm_sending()) return;
+  reentry_guard const call;
+  if (!call.nested) send_name(resource, scratch_buffer{}.terminated(view_of(name)));
+}
+
+X3D2_NVTX_DETAIL_ENTRY void name_this_thread(label_text name) noexcept {
+  name_resource(name, nullptr,
+                [](void*, char const* text) { send_thread_name(os::thread_id(), text); });
+}
 
 X3D2_NVTX_DETAIL_END_HIDDEN

@@ -3,12 +3,7 @@
 // names no range; this is what makes each one close the range that was meant.
 #pragma once
 
-#include <x3d2/nvtx/detail/nvtx/calls.hpp>
-#include <x3d2/nvtx/detail/runtime/capture_window.hpp>
-#include <x3d2/nvtx/detail/runtime/domains.hpp>
-#include <x3d2/nvtx/detail/runtime/origin.hpp>
-#include <x3d2/nvtx/detail/runtime/reentry_guard.hpp>
-#include <x3d2/nvtx/detail/runtime/warnings.hpp>
+#include <x3d2/nvtx/detail/runtime/call_sites.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,31 +18,56 @@ X3D2_NVTX_DETAIL_INLINE bool only_needs_pop(frame const& open) noexcept {
                      sizeof wanted) == 0;
 }
 
+/// The latest scoped ranges that ended on another thread than their own. Only their own can close
+/// them, which it does when they are in the way.
+class stray_ends {
+ public:
+  void note(token id) noexcept { ids_[count_.fetch_add(1) % most] = id; }
+
+  [[nodiscard]] bool has(token id) const noexcept {
+    bool found = false;
+    for (atomic<token> const& noted : ids_) found |= noted == id;
+    return found && id != token::none;
+  }
+
+ private:
+  static constexpr std::uint32_t most = 64;
+
+  atomic<token> ids_[most];
+  atomic<std::uint32_t> count_;
+};
+
+inline stray_ends ended_elsewhere;
+
+/// How a range ends. No macro's range can still be running inside a scope that is left.
+enum class ending : bool { by_call, with_scope };
+
 class range_stack {
  public:
   explicit range_stack(reentry_guard const& call) noexcept : call_{call}, thread_{call.thread} {}
 
-  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE bool has_room() const noexcept {
-    return thread_.depth < thread_.capacity;
-  }
-
   /// Makes room for one more frame, or says that there is none.
-  [[nodiscard]] bool reserve() noexcept { return has_room() || grow(); }
+  [[nodiscard]] bool reserve() noexcept { return thread_.depth < thread_.capacity || grow(); }
 
-  X3D2_NVTX_DETAIL_INLINE frame& add(frame const& begun) noexcept {
-    return frames()[thread_.depth++] = begun;
+  frame& add(frame const& begun) noexcept { return frames()[thread_.depth++] = begun; }
+
+  /// Null if it must `reserve` first, or the stack has ended frames.
+  X3D2_NVTX_DETAIL_INLINE frame* add_directly(frame const& begun) noexcept {
+    std::uint64_t const depth = counts();
+    if (X3D2_NVTX_DETAIL_UNLIKELY(depth >= thread_.capacity)) return nullptr;
+    set_counts(depth + 1);
+    return &(frames()[depth] = begun);
   }
 
   /// Ends the innermost frame, if `chosen` accepts it and one pop is all that this takes. This
   /// module must have a tool.
   template <class Chosen>
   X3D2_NVTX_DETAIL_INLINE bool end_innermost(Chosen chosen) noexcept {
-    std::uint32_t const top = thread_.depth - 1;  // out of range if the stack is empty or deep
+    std::uint64_t const top = counts() - 1;  // out of range if empty, deep or with ended frames
     if (X3D2_NVTX_DETAIL_UNLIKELY(top >= thread_state::inline_capacity)) return false;
-    if (X3D2_NVTX_DETAIL_UNLIKELY(thread_.ended_frames != 0)) return false;
     frame const& innermost = frames()[top];
     if (X3D2_NVTX_DETAIL_UNLIKELY(!chosen(innermost) || !only_needs_pop(innermost))) return false;
-    thread_.depth = top;
+    set_counts(top);
     send_pop_here(known_handle_of(innermost.domain));
     return true;
   }
@@ -61,33 +81,38 @@ class range_stack {
     return nullptr;
   }
 
-  void end(frame const& open) noexcept {
+  void end(frame const& open, ending how = ending::by_call) noexcept {
     auto const index = static_cast<std::uint32_t>(&open - frames());
     if (X3D2_NVTX_DETAIL_UNLIKELY(index + 1 != thread_.depth || thread_.ended_frames != 0)) {
-      return end_out_of_order(index);
+      return end_out_of_order(index, how);
     }
     close_top();
-  }
-
-  /// False if `chosen` accepts no open frame.
-  template <class Chosen>
-  bool end_latest(Chosen chosen) noexcept {
-    frame const* const open = latest(chosen);
-    if (open != nullptr) end(*open);
-    return open != nullptr;
   }
 
  private:
   [[nodiscard]] frame* frames() const noexcept { return thread_.frames; }
 
-  X3D2_NVTX_DETAIL_COLD void move_to(frame* memory, std::uint32_t capacity) noexcept {
+  // The short paths read and write two neighbouring counts as one word. A load that is wider than
+  // the store before it would stall.
+  [[nodiscard]] X3D2_NVTX_DETAIL_INLINE std::uint64_t counts() const noexcept {
+    return std::uint64_t{thread_.ended_frames} << 32U | thread_.depth;
+  }
+  X3D2_NVTX_DETAIL_INLINE void set_counts(std::uint64_t both) noexcept {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    both = both << 32U | both >> 32U;
+#endif
+    std::memcpy(reinterpret_cast<char*>(&thread_) + offsetof(thread_state, depth), &both,
+                sizeof both);
+  }
+
+  X3D2_NVTX_DETAIL_RARE void move_to(frame* memory, std::uint32_t capacity) noexcept {
     std::memcpy(memory, frames(), thread_.depth * sizeof(frame));
     if (frames() != inline_frames_of(thread_)) os::release(frames());
     thread_.frames = memory;
     thread_.capacity = capacity;
   }
 
-  X3D2_NVTX_DETAIL_COLD bool grow() noexcept {
+  X3D2_NVTX_DETAIL_RARE bool grow() noexcept {
     constexpr std::uint32_t deepest = 65536;
     std::uint32_t const larger = 2 * thread_.capacity;
     void* const memory = larger <= deepest ? os::allocate_zeroed(larger * sizeof(frame)) : nullptr;
@@ -111,7 +136,7 @@ class range_stack {
     }
   }
 
-  X3D2_NVTX_DETAIL_COLD void close(std::uint32_t index) noexcept {
+  X3D2_NVTX_DETAIL_RARE void close(std::uint32_t index) noexcept {
     frame const closing = frames()[index];
     std::memmove(&frames()[index], &frames()[index + 1],
                  (thread_.depth - index - 1) * sizeof(frame));
@@ -119,28 +144,36 @@ class range_stack {
     close_top();
   }
 
-  X3D2_NVTX_DETAIL_COLD static void report_outlived(frame const& outer,
-                                                    frame const& inner) noexcept {
-    if (!is_first(warning::outlived)) return;
-    warn({range_description{outer}.text, " has ended, but is shown as open until ",
-          range_description{inner}.text,
-          " inside it ends; async_range can overlap (further ones are not reported)"});
+  /// Whether `inner`, which is still open, may be closed so that `outer` can end.
+  X3D2_NVTX_DETAIL_RARE static bool gives_way(frame const& inner, frame const& outer,
+                                              ending how) noexcept {
+    bool const is_suspended = how == ending::with_scope && is_from_macro(inner);
+    if (is_first(warning::outlived)) {
+      warn({range_description{outer}.text,
+            is_suspended ? " has ended, which closes " : " has ended, but is shown as open until ",
+            range_description{inner}.text,
+            is_suspended ? " inside it too; async_range can overlap, or span a co_await"
+                         : " inside it ends; async_range can overlap",
+            " (further ones are not reported)"});
+    }
+    return is_suspended;
   }
 
   /// Marks the frame, then closes its domain's ended frames, from the inside out.
-  X3D2_NVTX_DETAIL_COLD void end_out_of_order(std::uint32_t ending) noexcept {
-    if (!frames()[ending].sent) return close(ending);
-    domain_entry const* const in = frames()[ending].domain;
-    frames()[ending].ended = true;
+  X3D2_NVTX_DETAIL_RARE void end_out_of_order(std::uint32_t chosen, ending how) noexcept {
+    if (!frames()[chosen].sent) return close(chosen);
+    domain_entry const* const in = frames()[chosen].domain;
+    frames()[chosen].ended = true;
     ++thread_.ended_frames;
     for (std::uint32_t index = thread_.depth; index-- > 0 && thread_.ended_frames > 0;) {
       frame const& candidate = frames()[index];
       if (!candidate.sent || candidate.domain != in) continue;
-      if (!candidate.ended) {
-        if (index > ending) report_outlived(frames()[ending], candidate);
+      if (candidate.ended) {
+        --thread_.ended_frames;
+      } else if (!ended_elsewhere.has(candidate.id) &&
+                 (index < chosen || !gives_way(candidate, frames()[chosen], how))) {
         return;
       }
-      --thread_.ended_frames;
       close(index);
     }
   }

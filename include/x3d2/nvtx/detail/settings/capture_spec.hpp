@@ -27,7 +27,7 @@ struct capture_spec {
 inline bool is_digit(char letter) noexcept { return letter >= '0' && letter <= '9'; }
 
 /// Returns the fault, or null.
-X3D2_NVTX_DETAIL_COLD char const* parse_entry_number(std::string_view digits,
+X3D2_NVTX_DETAIL_RARE char const* parse_entry_number(std::string_view digits,
                                                      std::uint64_t& number) noexcept {
   number = 0;
   for (char const digit : digits) {
@@ -49,7 +49,7 @@ inline char const* parse_entry_numbers(std::string_view text, capture_spec& spec
   return spec.last < spec.first ? "ends before it begins" : nullptr;
 }
 
-X3D2_NVTX_DETAIL_COLD capture_spec parse_capture(std::string_view value) noexcept {
+X3D2_NVTX_DETAIL_RARE capture_spec parse_capture(std::string_view value) noexcept {
   capture_spec spec;
   std::string_view entry = take_entry(value);
   if (entry.empty()) return spec;

@@ -9,7 +9,7 @@
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
-X3D2_NVTX_DETAIL_COLD bool spells(std::string_view text, char const* lower_case) noexcept {
+X3D2_NVTX_DETAIL_RARE bool spells(std::string_view text, char const* lower_case) noexcept {
   for (char const letter : text) {
     int const lowered = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
     if (*lower_case == '\0' || lowered != *lower_case++) return false;

@@ -3,8 +3,7 @@
 // returns -1 from each.
 #pragma once
 
-#include <x3d2/nvtx/detail/event_attributes.hpp>
-#include <x3d2/nvtx/detail/nvtx/api.hpp>
+#include <x3d2/nvtx/detail/runtime/nvtx_header.hpp>
 #include <x3d2/nvtx/detail/runtime/process.hpp>
 
 #include <cstdint>
@@ -16,11 +15,9 @@ using nvtx_event = nvtxEventAttributes_t;
 using pop_function = int(NVTX_API*)(nvtxDomainHandle_t);
 using end_function = void(NVTX_API*)(nvtxDomainHandle_t, nvtxRangeId_t);
 
-enum class event_kind : std::uint8_t { push, start, mark };
-
-static_assert(int{NVTX_PAYLOAD_TYPE_UNSIGNED_INT64} == int(payload_type::unsigned_integer) &&
-              int{NVTX_PAYLOAD_TYPE_INT64} == int(payload_type::signed_integer) &&
-              int{NVTX_PAYLOAD_TYPE_DOUBLE} == int(payload_type::real));
+static_assert(int{NVTX_PAYLOAD_TYPE_UNSIGNED_INT64} == int(value_type::unsigned_integer) &&
+              int{NVTX_PAYLOAD_TYPE_INT64} == int(value_type::signed_integer) &&
+              int{NVTX_PAYLOAD_TYPE_DOUBLE} == int(value_type::real));
 
 inline void* create_domain(char const* name) noexcept { return nvtxDomainCreateA(name); }
 
@@ -66,8 +63,11 @@ X3D2_NVTX_DETAIL_INLINE std::uint64_t send(event_kind kind, void* domain_handle,
   nvtx_event event = plain;
   if (attributes->argb != 0) event.color = attributes->argb;
   event.category = attributes->category_id;
-  event.payloadType = static_cast<std::int32_t>(attributes->type);
-  std::memcpy(&event.payload, &attributes->number, sizeof attributes->number);
+  event.payloadType = static_cast<std::int32_t>(attributes->number.type);
+  std::memcpy(&event.payload, &attributes->number.bits, sizeof(std::uint64_t));
+  if (attributes->fields != nullptr) {
+    return attributes->fields->send(kind, domain_handle, &event, *attributes);
+  }
   return send(kind, domain_handle, event);
 }
 
@@ -86,7 +86,7 @@ X3D2_NVTX_DETAIL_INLINE void send_pop_here(void* domain_handle) noexcept {
 // A range may be closed in another module than the one that opened it, even in one with no tool.
 
 inline void send_pop(void* domain_handle) noexcept {
-  if (this_module.has_tool.load(std::memory_order_acquire)) {
+  if (this_module.has_tool.load_acquire()) {
     send_pop_here(domain_handle);
   } else if (process().tool_pop != nullptr) {
     reinterpret_cast<pop_function>(process().tool_pop)(
@@ -96,7 +96,7 @@ inline void send_pop(void* domain_handle) noexcept {
 
 X3D2_NVTX_DETAIL_INLINE void send_end(void* domain_handle, std::uint64_t id) noexcept {
   auto* const handle = static_cast<nvtxDomainHandle_t>(domain_handle);
-  if (X3D2_NVTX_DETAIL_LIKELY(this_module.has_tool.load(std::memory_order_acquire))) {
+  if (X3D2_NVTX_DETAIL_LIKELY(this_module.has_tool.load_acquire())) {
     nvtxDomainRangeEnd(handle, id);
   } else if (process().tool_end != nullptr) {
     reinterpret_cast<end_function>(process().tool_end)(handle, id);

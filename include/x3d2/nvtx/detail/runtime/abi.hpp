@@ -5,10 +5,10 @@
 #pragma once
 
 #include <x3d2/nvtx/tool.h>
-#include <x3d2/nvtx/detail/config.hpp>
-#include <x3d2/nvtx/detail/handles.hpp>
+#include <x3d2/nvtx/detail/plain_data.hpp>
+#include <x3d2/nvtx/detail/runtime/atomic.hpp>
+#include <x3d2/nvtx/detail/runtime/os.hpp>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,8 +25,8 @@ struct table_entry {
   std::uint32_t argb{};
   bool passes{};
   bool is_capture_target{};
-  std::atomic<bool> has_handle{};
-  std::atomic<bool> has_counter_id{};
+  atomic<bool> has_handle{};
+  atomic<bool> has_counter_id{};
   void* handle{};  // from NVTX: the registered string or the domain
   std::uint64_t counter_id{};
 };
@@ -35,15 +35,17 @@ struct table_entry {
 X3D2_NVTX_DETAIL_END_PUBLIC
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 
+using name_entry = table_entry;
+
 struct shared_text {
   std::size_t size;
   char const* data;
 };
 
 struct entry_table {
-  std::atomic<std::atomic<table_entry*>*> slots{};
-  std::atomic<std::size_t> count{};
-  std::atomic<std::size_t> bytes{};
+  atomic<atomic<table_entry*>*> slots{};
+  atomic<std::size_t> count{};
+  atomic<std::size_t> bytes{};
 };
 
 /// An open push/pop range.
@@ -54,7 +56,7 @@ struct frame {
   bool sent;
   bool closes_capture;
   bool ended;            // by the program, and waiting for an inner range
-  std::uint32_t origin;  // where an instrumented function's hook ran, else see runtime/origin.hpp
+  std::uint32_t origin;  // where an instrumented function's hook ran, else see call_sites.hpp
 };
 
 struct thread_state {
@@ -78,29 +80,22 @@ struct thread_storage {
   frame inline_frames[thread_state::inline_capacity];
 };
 
-/// What an annotation does at its call site, in an order that one comparison can test.
-enum class gate : std::uint8_t {
-  asleep,     // nothing: no module has a tool
-  counting,   // nothing, but push and pop pair up
-  undecided,  // ask `decide_gate`
-  open
-};
-
 enum class progress : std::uint8_t { not_begun, begun, done };
 
-using lock_word = std::atomic<std::uint64_t>;  // the owner's process id and thread number, or zero
+using lock_word = atomic<std::uint64_t>;  // the owner's process id and thread number, or zero
 
 /// One executable or shared library.
 struct module_state {
-  std::atomic<gate> current_gate{gate::undecided};
-  std::atomic<bool> joined{};
-  std::atomic<bool> unloading{};
-  std::atomic<bool> has_tool{};
-  std::atomic<bool> start_stalled{};
-  std::atomic<progress> nvtx_start{};
-  std::atomic<progress> counter_start{};
+  atomic<gate> current_gate{gate::undecided};
+  atomic<bool> joined{};
+  atomic<bool> unloading{};
+  atomic<bool> has_tool{};
+  atomic<bool> start_stalled{};
+  atomic<progress> nvtx_start{};
+  atomic<progress> counter_start{};
+  atomic<bool> expects_no_tool{};  // false in a module of release 1.1 or earlier
   lock_word start_lock{};
-  std::atomic<module_state*> next{};
+  atomic<module_state*> next{};
 };
 
 struct capture_state {
@@ -115,9 +110,9 @@ struct capture_state {
   char const* fault = nullptr;
 
   long reading_process = 0;
-  std::atomic<std::uint64_t> entries{};
-  std::atomic<bool> done_counting{};
-  std::atomic<bool> is_open{};
+  atomic<std::uint64_t> entries{};
+  atomic<bool> done_counting{};
+  atomic<bool> is_open{};
   void* domain_handle = nullptr;
   std::uint64_t range_id = 0;
 };
@@ -138,19 +133,41 @@ enum class warning : std::uint8_t {
   too_many_categories,
   outlived,
   left_open,
-  no_such_push
+  no_such_push,
+  too_many_schemas
+};
+
+/// A module's store of zeroed memory, which is handed out and never given back. Pages that are not
+/// touched cost nothing, and it is too small to become a huge page.
+struct module_memory {
+  static constexpr std::size_t domain_slot_count = 8192;
+#if defined(__ELF__)
+  static constexpr std::size_t capacity = std::size_t{1920} << 10U;
+#else
+  static constexpr std::size_t capacity = 4096;  // it takes room in the file
+#endif
+
+  atomic<table_entry*> domain_slots[domain_slot_count];
+  atomic<std::size_t> used;
+  char bytes[capacity];
 };
 
 struct process_state {
+  X3D2_NVTX_DETAIL_INLINE constexpr process_state(thread_state& (*owned_thread)() noexcept,
+                                                  module_memory& owned_memory) noexcept
+      : this_thread{owned_thread}, domains{{owned_memory.domain_slots}} {}
+
   // Through a pointer, so that all modules use the thread states of the one that owns this.
   thread_state& (*this_thread)() noexcept;
-  std::atomic<switch_position> position{};
-  std::atomic<std::uint32_t> threads_seen{};
-  std::atomic<std::uint32_t> warnings_given{};
+  atomic<switch_position> position{};
+  atomic<std::uint32_t> threads_seen{};
+  atomic<std::uint32_t> warnings_given{};
   lock_word lock{};
-  std::atomic<module_state*> modules{};
+  atomic<module_state*> modules{};
 
   bool variables_read = false;
+  // Whether `domains.slots` is the start of the owner's `module_memory`. False through release 1.1.
+  bool has_memory = true;
   shared_text filter{};
   capture_state capture{};
 
@@ -158,7 +175,7 @@ struct process_state {
   entry_table domains{};
 
   // From the first module that found a tool. A module with none closes ranges through these.
-  std::atomic<bool> has_tool{};
+  atomic<bool> has_tool{};
   any_function tool_pop = nullptr;
   any_function tool_end = nullptr;
   x3d2_nvtx_tool_site_fn* tell_site = nullptr;
@@ -176,12 +193,10 @@ struct process_extension {
   static constexpr std::uint32_t most_sites = (1U << 14U) - 1;
 
   entry_table texts;  // the sites' files, and the categories that have a name
-  std::atomic<std::uint64_t> matched_filter_entries;
-  std::atomic<std::uint32_t> site_count;
-  std::atomic<site_entry const*> sites[most_sites + 1];  // by number, from 1
+  atomic<std::uint64_t> matched_filter_entries;
+  atomic<std::uint32_t> site_count;
+  atomic<site_entry const*> sites[most_sites + 1];  // by number, from 1
 };
-
-static_assert(lock_word::is_always_lock_free && std::atomic<bool>::is_always_lock_free);
 
 #if UINTPTR_MAX == UINT64_MAX
 #define X3D2_NVTX_DETAIL_PIN(type, member, offset) static_assert(offsetof(type, member) == (offset))
@@ -192,14 +207,18 @@ X3D2_NVTX_DETAIL_PIN(shared_text, data, 8);
 X3D2_NVTX_DETAIL_PIN(frame, ended, 26);
 X3D2_NVTX_DETAIL_PIN(frame, origin, 28);
 X3D2_NVTX_DETAIL_PIN(thread_state, depth, 24);
+X3D2_NVTX_DETAIL_PIN(thread_state, ended_frames, 28);
 X3D2_NVTX_DETAIL_PIN(thread_state, capacity, 48);
 X3D2_NVTX_DETAIL_PIN(thread_storage, inline_frames, 64);
 X3D2_NVTX_DETAIL_PIN(module_state, counter_start, 6);
+X3D2_NVTX_DETAIL_PIN(module_state, expects_no_tool, 7);
 X3D2_NVTX_DETAIL_PIN(module_state, next, 16);
 X3D2_NVTX_DETAIL_PIN(capture_state, first, 64);
 X3D2_NVTX_DETAIL_PIN(capture_state, entries, 96);
 X3D2_NVTX_DETAIL_PIN(capture_state, range_id, 120);
 X3D2_NVTX_DETAIL_PIN(process_state, lock, 24);
+X3D2_NVTX_DETAIL_PIN(module_memory, bytes, 65544);
+X3D2_NVTX_DETAIL_PIN(process_state, has_memory, 41);
 X3D2_NVTX_DETAIL_PIN(process_state, filter, 48);
 X3D2_NVTX_DETAIL_PIN(process_state, names, 192);
 X3D2_NVTX_DETAIL_PIN(process_state, has_tool, 240);

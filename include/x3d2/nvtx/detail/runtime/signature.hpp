@@ -13,7 +13,7 @@ X3D2_NVTX_DETAIL_BEGIN_HIDDEN
 /// namespace, so that it is the same under both compilers. A very long one is cut.
 class qualified_name {
  public:
-  X3D2_NVTX_DETAIL_COLD explicit qualified_name(std::string_view signature) noexcept
+  X3D2_NVTX_DETAIL_RARE explicit qualified_name(std::string_view signature) noexcept
       : rest_{signature} {
     while (!rest_.empty() && read_piece()) {
     }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <x3d2/nvtx/detail/config.hpp>
-#include <x3d2/nvtx/detail/handles.hpp>
 
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #if defined(_WIN32)
 // NVTX includes <windows.h> too. Its three troublesome macros stay as the user had them.
@@ -34,6 +34,9 @@ extern "C" IMAGE_DOS_HEADER __ImageBase;  // the linker's name for this module's
 #endif
 
 X3D2_NVTX_DETAIL_BEGIN_HIDDEN
+
+using any_function = void (*)();
+
 namespace os {
 
 inline std::uint32_t process_id() noexcept;
@@ -59,7 +62,11 @@ inline void release(void* memory) noexcept;
 
 /// Zeroed memory, or null. Unlike the heap, safe in a signal handler and in an annotated allocator.
 inline void* map_pages(std::size_t size) noexcept;
-inline void unmap_pages(void* pages, std::size_t size) noexcept;
+inline std::size_t page_size() noexcept;
+
+/// Zeroes whole pages. To ThreadSanitizer, which cannot see that their thread has ended, they are
+/// new.
+inline bool renew_pages(void* pages, std::size_t size) noexcept;
 
 /// A function of the tool that NVTX has loaded already, or null.
 inline any_function find_tool_function(char const* name) noexcept;
@@ -96,8 +103,22 @@ struct error_codes {
   int number;
 };
 
+/// A cancellation would unwind through our functions, which ends the program. It waits for this.
+class uncancelled {
+ public:
+  X3D2_NVTX_DETAIL_INLINE uncancelled() noexcept {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_);
+  }
+  uncancelled(uncancelled const&) = delete;
+  uncancelled& operator=(uncancelled const&) = delete;
+  X3D2_NVTX_DETAIL_INLINE ~uncancelled() { pthread_setcancelstate(before_, &before_); }
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
 /// How long an unloading module waits for the lock.
-constexpr std::uint32_t unload_patience_ms = ~std::uint32_t{};
+inline constexpr std::uint32_t unload_patience_ms = ~std::uint32_t{};
 
 inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(getpid()); }
 
@@ -123,6 +144,7 @@ inline void sleep_millisecond() noexcept {
 inline char const* variable(char const* name) noexcept { return std::getenv(name); }
 
 inline void write_to_stderr(char const* text, std::size_t size) noexcept {
+  uncancelled const meanwhile;
   [[maybe_unused]] auto const written = write(STDERR_FILENO, text, size);
 }
 
@@ -134,7 +156,12 @@ inline void* map_pages(std::size_t size) noexcept {
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return pages != MAP_FAILED ? pages : nullptr;
 }
-inline void unmap_pages(void* pages, std::size_t size) noexcept { munmap(pages, size); }
+inline std::size_t page_size() noexcept { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+inline bool renew_pages(void* pages, std::size_t size) noexcept {
+  return mmap(pages, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+              0) == pages;
+}
 
 inline any_function find_tool_function(char const* name) noexcept {
   char const* const path = variable("NVTX_INJECTION64_PATH");
@@ -211,8 +238,10 @@ auto& per_thread() noexcept {
   return found;
 }
 
+struct [[maybe_unused]] uncancelled {};
+
 /// At exit, Windows ends the other threads before it unloads a DLL. One may have held the lock.
-constexpr std::uint32_t unload_patience_ms = 1000;
+inline constexpr std::uint32_t unload_patience_ms = 1000;
 
 inline std::uint32_t process_id() noexcept { return GetCurrentProcessId(); }
 inline std::uint32_t thread_id() noexcept { return GetCurrentThreadId(); }
@@ -249,8 +278,10 @@ inline void release(void* memory) noexcept { HeapFree(GetProcessHeap(), 0, memor
 inline void* map_pages(std::size_t size) noexcept {
   return VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
-inline void unmap_pages(void* pages, std::size_t /*size*/) noexcept {
-  VirtualFree(pages, 0, MEM_RELEASE);
+inline std::size_t page_size() noexcept { return 4096; }
+
+inline bool renew_pages(void* pages, std::size_t size) noexcept {
+  return std::memset(pages, 0, size) == pages;
 }
 
 inline any_function find_tool_function(char const* name) noexcept {
@@ -274,7 +305,7 @@ inline address_range constants_of_this_module() noexcept {
 
 /// Windows merges no symbols, so modules meet in a named piece of memory. Returns what the first
 /// module of the process offered under that name; that module is never unloaded.
-X3D2_NVTX_DETAIL_COLD void* first_offered(char const* name, void* offer) noexcept {
+X3D2_NVTX_DETAIL_RARE void* first_offered(char const* name, void* offer) noexcept {
   char full_name[96];
   std::snprintf(full_name, sizeof full_name, "Local\\%s.%u", name, process_id());
   HANDLE const mapping =
