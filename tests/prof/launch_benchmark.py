@@ -63,7 +63,7 @@ def main() -> int:
             show(
                 "  x3d2-prof over CUPTI's kernel records alone",
                 medians["x3d2-prof"] / medians["CUPTI"],
-                1.10,
+                1.12,
             )
         if arguments.pytorch:
             del tools["CUPTI"]

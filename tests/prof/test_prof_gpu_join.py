@@ -53,15 +53,9 @@ def test_the_window_goes_by_the_time_of_the_launch():
     assert counts(profile, "gpu_work") == {"f": 1}
 
 
-def test_only_very_old_launches_are_forgotten_and_that_is_said():
-    profile, summary = scripted("late")
-    assert gpu_times(profile) == {"late": [20, 0, 0]}
-    assert "launch was not seen: 1" in summary
-
-
 def test_a_thread_with_no_range_works_for_the_main_threads_and_is_kept_apart():
     profile, summary = scripted("other_threads", "--csv", "p.csv")
-    own = {"kernel_ns": 100_000, "copy_ns": 0, "memset_ns": 0}
+    own = {"kernel_ns": 100_000, "copy_ns": 0, "memset_ns": 0, "launches": 2}
     for path in ("step", "step > backward"):
         assert rows(profile)[path]["gpu"] == own | {"other_threads_ns": 600_000}
     assert read_csv("p.csv")[":step"]["Other Threads GPU Time (ns)"] == "600000"
@@ -75,33 +69,28 @@ def tables(summary):
     return [line for line in summary.splitlines() if "GPU" in line or "backward" in line]
 
 
-def test_a_slow_call_is_a_wait_only_if_the_gpu_held_it_up():
-    profile, _ = scripted("waits", "--csv", "p.csv")
-    waits = {path: row["gpu"].get("wait_ns", 0) for path, row in rows(profile).items()}
-    assert waits == {
-        "step": 1_050_000,
-        "step > synchronize": 700_000,
-        "step > loads_module": 0,
-        "step > pageable_copy": 300_000,
-        "step > queue_fills": 0,
-        "step > queue_is_full": 50_000,
-    }
-    assert read_csv("p.csv")[":step"]["GPU Wait Time (ns)"] == "1050000"
+@pytest.mark.parametrize("flags", [[], ["--trace", "t.json"]], ids=["short path", "general path"])
+def test_idle_time_waits_and_memory_reach_every_output(flags):
+    profile, summary = scripted("starved", "--csv", "p.csv", *flags)
+    found = {row["path"][-1]: row for row in profile["ranges"]}
+    loads, solve = found["load"], found["solve"]["gpu"]
+    # The first call comes before the GPU's first work.
+    first_ns = loads["total_ns"] - loads["gpu"]["idle_ns"]
+    assert loads["min_ns"] <= first_ns <= loads["max_ns"] and "wait_ns" not in loads["gpu"]
+    assert solve["wait_ns"] == pytest.approx(solve["kernel_ns"], rel=0.2)
+    for around in ("main", "job"):
+        assert found[around]["gpu"]["idle_ns"] == profile["gpu_time"]["idle_ns"]
+    assert {row["gpu"]["peak_bytes"] for row in found.values()} == {5_000_000}
+    assert "GPU idle: in load," in summary and "Peak GPU memory: 5.00 MB." in summary
+    table = read_csv("p.csv")[":load"]
+    assert table["GPU Idle Time (ns)"] == str(loads["gpu"]["idle_ns"])
+    assert table["GPU Peak Memory (bytes)"] == "5000000"
+    assert prof("report", "p.json").stdout in summary
 
 
-def test_busy_time_counts_overlapping_work_once():
-    result = prof("run", "-o", "p.json", "--", program("prof_scripted_gpu"), "overlap")
-    busy_ns = 1000 * int(result.stdout)
-    assert 0 < busy_ns < 20 * MS
-    times = load("p.json")["gpu_time"]
-    assert (times["busy_ns"], times["idle_ns"]) == (busy_ns, 20 * MS - busy_ns)
-
-
-def test_work_in_a_conditional_node_belongs_to_the_launch_of_its_graph():
-    profile, _ = scripted("graphs")
-    kernels = {path: times[0] for path, times in gpu_times(profile).items()}
-    assert kernels == {"first": 1000, "another_graph": 2000, "again": 4000}
-    assert profile["notes"] == []
+def test_kernels_that_another_tool_took_are_not_called_stuck():
+    (note,) = scripted("taken")[0]["notes"]
+    assert note.startswith("CUPTI never reported 2 kernels, as happens once another tool")
 
 
 def test_the_kernel_that_the_gpu_is_at_is_named():

@@ -24,8 +24,12 @@ def about(milliseconds):
 
 def test_a_host_that_waits_is_told_from_one_that_computes():
     profile, gpu, _ = scene("turns")
-    assert gpu["blocked"]["wait_ns"] == about(200) and gpu["host_alone"] == {}
-    assert gpu["overlapped"]["kernel_ns"] == about(200) and gpu["overlapped"]["wait_ns"] < 10 * MS
+    assert gpu["blocked"]["wait_ns"] == about(200) and "wait_ns" not in gpu["host_alone"]
+    assert gpu["host_alone"]["idle_ns"] == about(200) and gpu["overlapped"]["idle_ns"] < 10 * MS
+    assert (
+        gpu["overlapped"]["kernel_ns"] == about(200)
+        and gpu["overlapped"].get("wait_ns", 0) < 10 * MS
+    )
     assert profile["gpu_time"]["busy_ns"] == about(400)
     assert 200 * MS <= profile["gpu_time"]["idle_ns"] < 250 * MS
 

@@ -281,3 +281,9 @@ def test_a_long_merge_shows_progress_on_a_terminal_and_erases_it():
             pipe.write(late)
     assert merge.returncode == 0 and select.select([ours], [], [], 10)[0]
     assert re.fullmatch(r"(\rReading \d of 3 files \(\d+%\))+\r +\r", os.read(ours, 4096).decode())
+
+
+def test_the_main_threads_outer_ranges_stay_among_longer_ones_of_other_threads():
+    script = "thread { repeat 60 { push compile# sleep 2 pop } } repeat 3 { push step pop }"
+    _, summary = record(actor(script), env={"LINES": "50"})
+    assert "smaller ranges not shown" in summary and cells(summary, "step")[0] == "3"

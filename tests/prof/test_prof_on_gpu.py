@@ -53,7 +53,7 @@ def test_streams_threads_graphs_and_copies():
     found = rows(profile)
     for path, milliseconds in KERNEL_MS.items():
         assert found[path]["gpu"]["kernel_ns"] == pytest.approx(milliseconds * MS, rel=0.02), path
-    assert "gpu" not in found["all > graph_capture"]
+    assert found["all > graph_capture"].get("gpu", {}).get("kernel_ns", 0) == 0
     assert found["transfer"]["gpu"]["copy_ns"] > 0 and found["transfer"]["gpu"]["memset_ns"] > 0
     assert rows(profile, "gpu_work")["copy host to device"]["values"]["sum"] == 4 << 24
     assert profile["notes"] == [] and "\nbusy " in summary
@@ -98,7 +98,7 @@ def test_a_kill_keeps_the_gpu_times():
 def test_a_kernel_still_running_at_exit_is_mentioned():
     profile, summary = record(work("--no-wait"))
     assert "had not finished at exit: 1" in summary
-    assert "gpu" in rows(profile)["sorting"]
+    assert rows(profile)["sorting"]["gpu"]["kernel_ns"] > 0
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,8 @@ def test_pytorch():
     product = rows(profile)["product"]
     assert product["count"] == 10 and product["gpu"]["kernel_ns"] > 0
     assert any(
-        row["path"][0].startswith("aten::relu") and "gpu" in row for row in profile["ranges"]
+        row["path"][0].startswith("aten::relu") and row.get("gpu", {}).get("kernel_ns")
+        for row in profile["ranges"]
     )
 
 

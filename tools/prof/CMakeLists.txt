@@ -8,6 +8,18 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# The rules that charge the GPU's doings to ranges. The recorder and the command both hold them.
+add_library(x3d2_prof_charging STATIC
+  charging/events.cpp
+  charging/idleness.cpp
+  charging/ledger.cpp
+  charging/recurrence.cpp
+  charging/replay.cpp
+  charging/waits.cpp)
+target_include_directories(x3d2_prof_charging PUBLIC .)
+set_target_properties(x3d2_prof_charging PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
 add_subdirectory(recorder)
 add_subdirectory(recorder/mpi)
 
@@ -18,9 +30,11 @@ add_library(x3d2_prof_model STATIC
   model/course.cpp
   model/findings.cpp
   model/gate.cpp
+  model/gpu_limits.cpp
   model/histogram.cpp
   model/job.cpp
   model/job_check.cpp
+  model/memory_peaks.cpp
   model/missing_pop.cpp
   model/overhead.cpp
   model/own_time.cpp
@@ -44,6 +58,7 @@ target_include_directories(x3d2_prof_model PUBLIC .)
 add_library(x3d2_prof_core STATIC
   formats/course_text.cpp
   formats/csv.cpp
+  formats/diagnostic_text.cpp
   formats/histogram_text.cpp
   formats/json_text.cpp
   formats/names.cpp
@@ -78,6 +93,7 @@ add_library(x3d2_prof_core STATIC
   terminal/fitted_name.cpp
   terminal/job_summary.cpp
   terminal/listing.cpp
+  terminal/memory_text.cpp
   terminal/open_ranges.cpp
   terminal/overhead_text.cpp
   terminal/page.cpp
@@ -106,6 +122,19 @@ if(X3D2_PROF_WITH_LIBDW AND X3D2_PROF_DW_INCLUDE_DIR AND X3D2_PROF_DW_LIBRARY AN
 else()
   message(STATUS "x3d2-nvtx: no libdw, so x3d2-prof's samples will have no functions or lines")
   target_sources(x3d2_prof_core PRIVATE system/symbols_missing.cpp)
+endif()
+
+option(X3D2_PROF_WITH_SQLITE "Let x3d2-prof read Nsight Systems' reports where there is SQLite" ON)
+find_package(SQLite3 3.16 QUIET)
+target_link_libraries(x3d2_prof_core PUBLIC x3d2_prof_charging)
+if(X3D2_PROF_WITH_SQLITE AND SQLite3_FOUND)
+  target_sources(x3d2_prof_core PRIVATE nsight/call_paths.cpp nsight/database.cpp nsight/events.cpp
+                                        nsight/export.cpp nsight/process_profile.cpp nsight/report.cpp)
+  target_include_directories(x3d2_prof_core SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
+  target_link_libraries(x3d2_prof_core PRIVATE ${SQLite3_LIBRARIES})
+else()
+  message(STATUS "x3d2-nvtx: no SQLite, so x3d2-prof will not read Nsight Systems' reports")
+  target_sources(x3d2_prof_core PRIVATE nsight/without_sqlite.cpp)
 endif()
 
 add_subdirectory(formats/html)
@@ -138,8 +167,9 @@ set_property(SOURCE command/main.cpp PROPERTY COMPILE_DEFINITIONS
 
 # Each folder is one translation unit, since the compiler and the linter spend most of their time on
 # the standard headers. So no two files of a folder may use one private name.
-foreach(target IN ITEMS x3d2_prof_model x3d2_prof_core x3d2-prof)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+option(X3D2_PROF_UNITY_BUILD "Quicker for a first build of x3d2-prof, and slower after an edit" ON)
+foreach(target IN ITEMS x3d2_prof_charging x3d2_prof_model x3d2_prof_core x3d2-prof)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${X3D2_PROF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   # The tests of a build without libdw put another file in the place of this one.
   list(REMOVE_ITEM sources system/symbols.cpp system/symbols_missing.cpp)

@@ -1,7 +1,6 @@
-// Holds the recorder's code and plays CUPTI's part, so that the join is tested with no GPU.
-#include <algorithm>
-#include <cstdio>
-#include <random>
+// Holds the recorder's code and plays CUPTI's part, so that the way from a thread to the rules
+// and on to the profile is tested with no GPU. The rules themselves have unit tests.
+#include <chrono>
 #include <string>
 #include <thread>
 #include <vector>
@@ -13,6 +12,8 @@ namespace {
 
 using x3d2::nvtx::tool::number;
 using x3d2::prof::kind;
+using x3d2::prof::charging::outcome;
+using x3d2::prof::charging::purpose;
 using namespace x3d2::prof::recorder;
 
 void push(char const* text) {
@@ -31,17 +32,28 @@ void end(std::uint64_t id) {
   with_log([&](thread_log& log) { log.end(id); });
 }
 
+void launch(std::uint32_t id, char const* kernel = "", outcome result = outcome::done) {
+  gpu::note_call({id, 1, 0, purpose::launches}, kernel);
+  gpu::note_return(result);
+}
+
 void launch_in(char const* range, std::uint32_t id) {
   push(range);
-  gpu::note_launch({id});
+  launch(id);
   pop();
 }
 
+std::uint64_t now() { return shared_clock().now(); }
+
 void deliver(std::uint32_t id, kind of, char const* text, std::uint64_t ns,
              std::uint32_t stream = 7) {
-  static std::uint64_t const begin = shared_clock().now();
+  static std::uint64_t const begin = now();
   number const bytes = of == kind::kernel ? number{} : number::from(4096);
-  gpu::note_work(id, {of, text, begin, begin + ns, 0, stream, bytes});
+  gpu::note_work({{id, of, begin, begin + ns}, text, stream, bytes});
+}
+
+void ran(std::uint32_t id, std::uint64_t begin_ns, std::uint64_t end_ns) {
+  gpu::note_work({{id, kind::kernel, begin_ns, end_ns}, "f"});
 }
 
 void mixed_work() {
@@ -51,14 +63,14 @@ void mixed_work() {
   launch_in("stream_capture", 3);
   launch_in("unfinished", 4);
   push("outer");
-  gpu::note_launch({5});
+  launch(5);
   pop();
   std::uint64_t const request = start(nullptr, "request");
   std::thread{launch_in, "other_thread", 6}.join();
-  gpu::note_launch({7});
+  launch(7);
   end(request);
   pop();
-  gpu::note_launch({8});
+  launch(8);
 
   gpu::id_of_stream = [](void*) { return std::optional{8U}; };
   gpu::note_stream_name(nullptr, "halo");
@@ -75,7 +87,7 @@ void mixed_work() {
     deliver(6, kind::kernel, "f", 600'000);
     deliver(7, kind::kernel, "f", 7'000'000);
     deliver(99, kind::kernel, "never_launched", 9);
-    gpu::note_work(4, {kind::kernel, "still_running", 0, 0, 0, 7, {}});
+    ran(4, 0, 0);
   }}.join();
 }
 
@@ -90,120 +102,87 @@ void around_a_window() {
   deliver(3, kind::kernel, "f", 300);
 }
 
-void very_late_records() {
-  constexpr auto limit = static_cast<std::uint32_t>(gpu::remembered_launches);
-  constexpr std::uint32_t first = UINT32_MAX - 2000;  // The ids wrap around on the way.
-  launch_in("forgotten", first);
-  launch_in("late", first + 1);
-  for (std::uint32_t later = 1; later <= limit; ++later) launch_in("rest", first + 1 + 2 * later);
-  gpu::note_collected(0);
-  deliver(first, kind::kernel, "f", 1);
-  deliver(first + 1, kind::kernel, "f", 20);
-}
-
-// Times are in microseconds from the start of the script.
-std::uint64_t at(std::uint64_t microseconds) {
-  static std::uint64_t const origin = shared_clock().now();
-  return origin + 1000 * microseconds;
-}
-
-void ran(std::uint32_t id, std::uint64_t begin, std::uint64_t end, kind of = kind::kernel,
-         std::uint32_t graph = 0) {
-  gpu::note_work(id, {of, "f", at(begin), at(end), 0, 7, {}}, graph);
-}
-
 void other_threads() {
   push("step");
   push("backward");
   std::thread{[] {
-    gpu::note_launch({1});
-    gpu::note_wait(at(0), at(500));
+    launch(1);
     launch_in("own_range", 2);
   }}.join();
-  gpu::note_launch({3});
+  launch(3);
   pop();
   pop();
-  std::thread{[] { gpu::note_launch({4}); }}.join();
-  ran(1, 0, 600);
-  ran(2, 600, 650);
-  ran(3, 650, 750);
-  ran(4, 750, 1000);
+  std::thread{[] { launch(4); }}.join();
+  std::uint64_t const begin = now();
+  ran(1, begin, begin + 600'000);
+  ran(2, begin + 600'000, begin + 650'000);
+  ran(3, begin + 650'000, begin + 750'000);
+  ran(4, begin + 750'000, begin + 1'000'000);
 }
 
-void call_in(char const* range, std::uint32_t id, std::uint64_t begin, std::uint64_t end) {
-  push(range);
-  gpu::note_launch({id, at(begin)});
-  gpu::note_return(id, at(begin), at(end), true);
-  pop();
-}
-
-void waits() {
-  push("step");
-  push("synchronize");
-  gpu::note_wait(at(0), at(700));
-  pop();
-  call_in("loads_module", 1, 1000, 3000);
-  ran(1, 3001, 3002);
-  call_in("pageable_copy", 2, 4000, 4300);
-  ran(2, 4200, 4290, kind::copy);
-  for (std::uint32_t id = 3; id < 103; ++id) call_in("queue_fills", id, 5000, 5005);
-  call_in("queue_is_full", 103, 5005, 5055);
-  for (std::uint32_t id = 3; id <= 103; ++id) ran(id, 5000 + 50ULL * id, 5050 + 50ULL * id);
-  pop();
-}
-
-// Seeded intervals, whose union is also counted the slow way.
-void overlapping_work() {
-  std::mt19937 random{3};
-  std::vector<bool> busy(20'000);
-  for (std::uint32_t id = 1; id <= 1500; ++id) {
-    std::size_t const begin = id == 1 ? 0 : id == 2 ? 19'999 : random() % 19'900;
-    std::size_t const length = id <= 2 ? 1 : random() % (id % 50 == 0 ? 100 : 20);
-    launch_in("step", id);
-    ran(id, begin, begin + length);
-    std::fill_n(busy.begin() + static_cast<std::ptrdiff_t>(begin), length, true);
-  }
-  std::printf("%td\n", std::count(busy.begin(), busy.end(), true));
-}
-
-void conditional_graphs() {
-  auto const launch_graph = [](char const* range, std::uint32_t id, std::uint32_t graph) {
-    push(range);
-    gpu::note_launch({id, at(std::uint64_t{100} * id), {}, graph});
+// The GPU runs a kernel from its launch until the host has slept in a call that waits for it. The
+// records come at the end, so all else has to wait for them.
+void starved() {
+  auto const nap = [] { std::this_thread::sleep_for(std::chrono::milliseconds{2}); };
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> kernels;
+  gpu::note_call({1000, 3, 0, purpose::allocates});
+  gpu::note_memory({1000, now(), 4096, 5'000'000, false});
+  gpu::note_return();
+  for (std::uint32_t id = 1; id <= 20; ++id) {
+    push("step");
+    push("load");
+    nap();
+    for (int item = 0; item < 5000; ++item) {  // The journal fills several times.
+      push("item");
+      pop();
+    }
     pop();
-  };
-  launch_graph("first", 1, 30);
-  launch_graph("another_graph", 2, 40);
-  launch_graph("again", 3, 30);
-  ran(0, 210, 211, kind::kernel, 30);
-  ran(0, 220, 222, kind::kernel, 40);
-  ran(0, 310, 314, kind::kernel, 30);
+    push("solve");
+    launch(id, "f");
+    std::uint64_t const begin = now();
+    gpu::note_call({100 + id, 2});
+    nap();
+    kernels.emplace_back(begin, now());
+    gpu::note_return();
+    pop();
+    pop();
+  }
+  for (std::uint32_t id = 1; id <= 20; ++id) ran(id, kernels[id - 1].first, kernels[id - 1].second);
 }
 
 void stuck() {
   push("solve");
-  gpu::note_launch({1, at(0), "finishes"});
-  gpu::note_launch({2, at(0), "fails_to_launch"});
-  gpu::note_return(2, at(0), at(1), false);
-  gpu::note_launch({3, at(1), "_Z5spinsPd"});
-  gpu::note_launch({4, at(2), "queued_behind"});
-  ran(1, 0, 1);
-  gpu::note_collected(at(3));
+  launch(1, "finishes");
+  launch(2, "fails_to_launch", outcome::failed);
+  launch(3, "_Z5spinsPd");
+  launch(4, "queued_behind");
+  ran(1, now(), now() + 1000);
+  gpu::note_collected({now(), 0});
   _exit(0);
+}
+
+void taken_by_another_tool() {
+  push("solve");
+  launch(1, "f");
+  launch(2, "f");
+  pop();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 2 || !attach()) return 1;
-  gpu::note_start("");
   std::string const script = argv[1];
+  if (script == "starved") {  // CUDA starts inside these.
+    start(nullptr, "job");
+    push("main");
+  }
+  gpu::note_start("");
   if (script == "mixed") mixed_work();
   if (script == "window") around_a_window();
-  if (script == "late") very_late_records();
   if (script == "other_threads") other_threads();
-  if (script == "waits") waits();
-  if (script == "overlap") overlapping_work();
-  if (script == "graphs") conditional_graphs();
+  if (script == "starved") starved();
+  if (script == "taken") taken_by_another_tool();
   if (script == "stuck") stuck();
+  gpu::note_collected({now(), now()}, /*is_last=*/true);
 }

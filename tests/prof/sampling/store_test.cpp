@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "formats/diagnostic_text.hpp"
 #include "live/sample_file.hpp"
 #include "recorder/call_tree.hpp"
 #include "recorder/sampling/sample_store.hpp"
@@ -76,25 +77,25 @@ TEST_F(sample_store, loses_nothing_when_threads_race_for_its_slots) {
   other.join();
   profile const result = read();
   EXPECT_EQ(count_in(result, {{"", "outer"}, {"", "inner"}}), 40'000U);
-  EXPECT_THAT(result.notes, Not(Contains(HasSubstr("limit"))));
+  EXPECT_THAT(sentences_of(result.notes), Not(Contains(HasSubstr("limit"))));
 }
 
 TEST_F(sample_store, keeps_the_range_of_samples_past_the_limit_on_addresses) {
   recorder::node const* const early = range("early");
   for (std::uint64_t offset = 0; offset < 90'000; ++offset) add(early, offset);
-  EXPECT_THAT(read().notes, Not(Contains(HasSubstr("limit"))));
+  EXPECT_THAT(sentences_of(read().notes), Not(Contains(HasSubstr("limit"))));
   for (std::uint64_t offset = 90'000; offset < 200'000; ++offset) add(early, offset);
   add(range("late"), 1, 7);
   profile const result = read();
   EXPECT_EQ(count_in(result, {{"", "early"}}), 200'000U);
   EXPECT_EQ(count_in(result, {{"", "late"}}), 7U);
-  EXPECT_THAT(result.notes, Contains(HasSubstr("limit on distinct addresses")));
+  EXPECT_THAT(sentences_of(result.notes), Contains(HasSubstr("limit on distinct addresses")));
 }
 
 TEST_F(sample_store, folds_paths_past_their_limit) {
   for (int index = 0; index < 20'000; ++index) {
     if (index == 11'000) {
-      EXPECT_THAT(read().notes, Not(Contains(HasSubstr("limit"))));
+      EXPECT_THAT(sentences_of(read().notes), Not(Contains(HasSubstr("limit"))));
     }
     add(range("multiply, seq = " + std::to_string(index)), 1);
   }
@@ -102,7 +103,7 @@ TEST_F(sample_store, folds_paths_past_their_limit) {
   profile const result = read();
   EXPECT_EQ(count_in(result), 20'001U);
   EXPECT_GT(count_in(result, {{"x3d2-prof", "(folded)"}}), 3000U);
-  EXPECT_THAT(result.notes, Contains(HasSubstr("are under (folded)")));
+  EXPECT_THAT(sentences_of(result.notes), Contains(HasSubstr("are under (folded)")));
 }
 
 TEST_F(sample_store, keeps_the_deepest_path_whole) {
@@ -125,7 +126,8 @@ TEST_F(sample_store, says_what_is_missing_in_a_build_without_libdw) {
   add(nullptr, 1);
   profile const result = read();
   EXPECT_EQ(result.samples.in_all_ranges().begin()->first.module, "[vdso]");
-  EXPECT_THAT(result.notes, Contains(HasSubstr("built without libdw. Install libdw-dev")));
+  EXPECT_THAT(sentences_of(result.notes),
+              Contains(HasSubstr("built without libdw. Install libdw-dev")));
 }
 
 }  // namespace

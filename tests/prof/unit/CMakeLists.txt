@@ -1,7 +1,9 @@
 add_executable(prof_unit_tests
+  charging_test.cpp
   course_test.cpp
   findings_test.cpp
   gate_test.cpp
+  gpu_limits_test.cpp
   job_test.cpp
   slowest_test.cpp
   statistics_test.cpp

@@ -32,7 +32,7 @@ class profile_maker {
     }
     if (chance()) made.imbalances.push_back({true, thread(), {name()}, "io", 1 + below(5)});
     if (chance()) made.imbalances.push_back({false, thread(), {name()}, "", 1});
-    if (chance()) made.note("note " + name().name);
+    if (chance()) made.note({diagnostic::no_gpu_times, 0, name().name});
     if (chance())
       made.main_thread = {1000 + below(999), below(999), below(999), {below(9), below(999)}};
     for (auto ranges = below(3); ranges-- > 0;) made.threads[name()] = spread_over_threads();
@@ -98,7 +98,9 @@ class profile_maker {
     for (auto calls = 1 + below(9); calls-- > 0;) measured.add_open(below(1U << below(20)));
     measured.open = below(2);
     if (of == kind::push_pop) measured.self_ns = below(measured.total_ns + 1);
-    if (is_range(of) && chance()) measured.gpu.kernel_ns += below(9999);
+    if (is_range(of) && chance()) {
+      measured.gpu.*gpu_figures[below(gpu_figures.size())].member += below(9999);
+    }
   }
 
   std::mt19937_64 random_;

@@ -226,6 +226,29 @@ TEST(slowest_thread, is_not_one_that_waits_for_the_others) {
             "");
 }
 
+TEST(slowest_thread, is_not_one_that_was_done_before_the_gpus_loop_got_going) {
+  auto const is_named = [](std::uint64_t last_call_ms) {
+    profile measured;
+    measured.run.duration_ns = 3000 * ms;
+    measured.threads[label_of("compile")] = spread_of({100, 900});
+    auto const add_call = [&](char const* name, std::uint64_t end_ms) -> statistics& {
+      std::size_t const index =
+          measured.tree.find_or_add(row_tree::root, kind::push_pop, label_of(name));
+      statistics& calls = measured.tree.rows[index].measured;
+      calls.add_call(ms);
+      calls.over_time.add(end_ms * ms, course_grid::least_width_log2, {1, ms, 0});
+      return calls;
+    };
+    add_call("compile", last_call_ms);
+    for (std::uint64_t end_ms = 1000; end_ms < 3000; end_ms += 100) {
+      add_call("step", end_ms).gpu.kernel_ns += ms;
+    }
+    return !find_slowest_thread(measured).empty();
+  };
+  EXPECT_FALSE(is_named(990));
+  EXPECT_TRUE(is_named(2000));
+}
+
 TEST(slowest_thread, survives_merging_with_an_even_process) {
   profile even, uneven;
   even.threads[label_of("work")] = spread_of({5000, 5000});

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/profile_json.hpp"
 #include "random_profile.hpp"
 
@@ -18,11 +19,18 @@ auto fields_of(run_description const& run) {
 
 auto fields_of(row_tree::row const& row) {
   statistics const& of = row.measured;
-  return std::tuple{
-      row.file,       row.line,        of.count,         of.open,        of.total_ns,
-      of.self_ns,     of.least_ns(),   of.max_ns,        of.squares,     of.durations.count(),
-      of.median_ns(), of.p99_ns(),     of.payload.count, of.payload.sum, of.payload.min,
-      of.payload.max, of.payload.last, of.gpu.kernel_ns};
+  std::vector<std::uint64_t> gpu;
+  gpu.reserve(gpu_figures.size());
+  for (gpu_figure const& each : gpu_figures) gpu.push_back(of.gpu.*each.member);
+  return std::tuple{row.file,         row.line,
+                    of.count,         of.open,
+                    of.total_ns,      of.self_ns,
+                    of.least_ns(),    of.max_ns,
+                    of.squares,       of.durations.count(),
+                    of.median_ns(),   of.p99_ns(),
+                    of.payload.count, of.payload.sum,
+                    of.payload.min,   of.payload.max,
+                    of.payload.last,  gpu};
 }
 
 auto rows_of(row_tree const& tree) {
@@ -44,7 +52,7 @@ auto lists_of(profile const& whole) {
   for (auto const& each : whole.imbalances) {
     items.push_back({place_of(each), {each.count, each.surplus_pop}, each.domain});
   }
-  return std::pair{items, whole.notes};
+  return std::pair{items, sentences_of(whole.notes)};
 }
 
 void expect_to_read_back(profile const& written) {
@@ -57,7 +65,7 @@ void expect_to_read_back(profile const& written) {
     rank_profile const &got = read.ranks[index], &given = written.ranks[index];
     EXPECT_TRUE(fields_of(got.run) == fields_of(given.run));
     EXPECT_TRUE(rows_of(tree_of(got, read.tree)) == rows_of(tree_of(given, written.tree)));
-    EXPECT_EQ(got.notes, given.notes);
+    EXPECT_EQ(sentences_of(got.notes), sentences_of(given.notes));
   }
 }
 

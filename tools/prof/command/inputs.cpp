@@ -11,8 +11,10 @@
 #include "formats/timeline_merge.hpp"
 #include "live/live_layout.hpp"
 #include "live/live_reader.hpp"
+#include "nsight/report.hpp"
 #include "system/launcher.hpp"
 #include "terminal/printable.hpp"
+#include "terminal/progress.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -156,7 +158,13 @@ std::vector<fs::path> resolve_inputs(std::vector<std::string> const& names) {
   return std::move(inputs.paths);
 }
 
-profile load(fs::path const& path) {
+profile load(fs::path const& path, bool is_alone) {
+  if (nsight::type_of(path) != nsight::file_type::other) {
+    progress shown;
+    return nsight::read_report(path, [&](char const* task, std::size_t done, std::size_t total) {
+      if (is_alone) shown.show(task, done, total);
+    });
+  }
   for (auto const& folder : {path, live_path_of(path)}) {
     if (auto live = load_live(folder)) return std::move(*live);
   }
@@ -170,8 +178,7 @@ profile load(fs::path const& path) {
                              live_path_of(path).string() + " is missing or on another machine"};
   }
   if (std::error_code unused; fs::is_symlink(live_path_of(path), unused)) {
-    stored.note(
-        "This is from an earlier run: a later one keeps its live files on another machine.");
+    stored.note({diagnostic::from_an_earlier_run});
   }
   return stored;
 }

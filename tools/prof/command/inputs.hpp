@@ -11,7 +11,7 @@ namespace x3d2::prof {
 /// --output, or one rank's live folder, stands for every rank.
 std::vector<fs::path> resolve_inputs(std::vector<std::string> const& names);
 
-/// Takes a path from resolve_inputs.
-profile load(fs::path const& path);
+/// Takes a path from resolve_inputs. Only one that is read alone shows its progress.
+profile load(fs::path const& path, bool is_alone = false);
 
 }  // namespace x3d2::prof

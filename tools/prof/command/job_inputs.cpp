@@ -22,12 +22,12 @@ class read_ahead {
   profile next() {
     std::size_t const ahead = std::clamp(2 * std::thread::hardware_concurrency(), 2U, 8U);
     while (loading_.size() < ahead && started_ < inputs_.size()) {
-      loading_.push_back(std::async(load, inputs_[started_++]));
+      loading_.push_back(std::async(load, inputs_[started_++], inputs_.size() == 1));
     }
     std::future<profile> first = std::move(loading_.front());
     loading_.pop_front();
     first.wait();
-    shown_.count_one();
+    if (inputs_.size() > 1) shown_.count_one();
     return first.get();
   }
 
@@ -68,7 +68,7 @@ job_part describe_part(profile const& one) {
 }  // namespace
 
 loaded_inputs load_together(std::vector<fs::path> const& inputs) {
-  if (inputs.size() == 1) return {load(inputs[0]), {}, 0};
+  if (inputs.size() == 1) return {load(inputs[0], /*is_alone=*/true), {}, 0};
   loaded_inputs result;
   read_ahead profiles{inputs};
   for (auto const& input : inputs) {

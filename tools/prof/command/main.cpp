@@ -109,7 +109,10 @@ int dispatch(int argc, char** argv) {
 
   report_options to_report;
   auto& report_command = *app.add_subcommand("report", "Print a profile, or those of a job");
-  report_command.add_option("PROFILE", to_report.profiles, "Profiles or live folders")->required();
+  report_command
+      .add_option("PROFILE", to_report.profiles,
+                  "Profiles, live folders, or reports of Nsight Systems")
+      ->required();
   add_file_option(report_command, "--csv", to_report.csv, csv_help);
   add_file_option(report_command, "--html", to_report.html, html_help);
   add_summary_options(report_command, to_report.view);

@@ -8,6 +8,7 @@
 #include "formats/numbers.hpp"
 #include "formats/profile_json.hpp"
 #include "formats/timeline_merge.hpp"
+#include "nsight/report.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -45,6 +46,7 @@ void refuse_program(std::string const& name, std::vector<std::string> const& com
 
 bool is_protected(fs::path const& path, may_replace allowed) try {
   if (read_start_of(path, 1).empty()) return false;
+  if (nsight::type_of(path) != nsight::file_type::other) return true;
   bool const merged =
       is_timeline(path) ? is_merged_timeline(path) : !read_profile(path).ranks.empty();
   return !merged || allowed == may_replace::no_recording;

@@ -38,7 +38,7 @@ void prepare_environment(run_options const& options, profile& description) {
   if (options.sample) preload(recorder);
   char const* const other = std::getenv(cuda_variable);
   if (other && *other && recorder != other) {
-    if (!options.no_gpu) description.note(formatted("No GPU times: {} has taken CUPTI.", other));
+    if (!options.no_gpu) description.note({diagnostic::other_cuda_tool, 0, other});
   } else if (options.no_gpu) {
     unsetenv(cuda_variable);
   } else {

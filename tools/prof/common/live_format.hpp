@@ -12,6 +12,7 @@
 #include "common/buckets.hpp"
 #include "common/clock.hpp"
 #include "common/course.hpp"
+#include "common/gpu_figures.hpp"
 #include "common/measures.hpp"
 #include "common/thread_time.hpp"
 
@@ -21,6 +22,7 @@ inline constexpr char const* directory_variable = "X3D2_PROF_LIVE";
 inline constexpr char const* description_file = "run.json";
 inline constexpr char const* control_file = "control";
 inline constexpr char const* process_file_prefix = "process-";
+inline constexpr char const* pid_namespace_path = "/proc/self/ns/pid";
 
 /// Orders a store after the stores before it, for a reader in another thread or process.
 template <class T>
@@ -37,7 +39,7 @@ struct signature {
   std::array<char, 8> magic;
   std::uint32_t version;
 };
-inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 3};
+inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 4};
 
 using boot_id = std::array<char, 36>;
 
@@ -110,6 +112,7 @@ struct awaited_kernel {
 struct alignas(alignment) header {
   signature format;
   std::int32_t pid;
+  std::uint64_t pid_namespace;  ///< The inode of `pid_namespace_path`.
   window profiled;
   std::uint64_t run_start_ns;
   std::uint64_t start_ns, exit_ns;
@@ -121,8 +124,8 @@ struct alignas(alignment) header {
   std::uint64_t unlisted_faults, lost_trace_events;
   std::uint64_t unread_samples, deferred_events, unknown_extensions;
   std::uint64_t unread_attributes, cut_fields;
-  std::uint64_t gpu_unfinished, gpu_unmatched, gpu_dropped;
-  std::uint64_t gpu_outside_ranges_ns;
+  std::uint64_t peak_host_bytes;  ///< The command writes it too, until the process ends.
+  process_gpu gpu;
   awaited_kernel awaited;
   std::array<char, 400> gpu_problem;
   std::array<char, 200> filter, capture;
@@ -142,7 +145,6 @@ enum class type : std::uint32_t {
   trace_ring,
   category_name,
   category_share,
-  gpu_device,
   ended_threads,
   course,
   launch_share
@@ -291,13 +293,6 @@ struct fault {
   record_id domain;
   thread_label thread;
   std::uint64_t count;
-};
-
-struct gpu_device {
-  static constexpr type tag = type::gpu_device;
-  record head;
-  std::uint64_t first_ns, last_ns;  ///< Of any work.
-  std::uint64_t busy_ns;
 };
 
 /// The GPU work of one name that was launched in one statistic's range, and in none inside it.

@@ -7,7 +7,8 @@
 
 namespace x3d2::prof {
 
-enum class kind : std::uint32_t { push_pop, start_end, mark, counter, kernel, copy, memset };
+/// A `graph` is one whose nodes were not traced.
+enum class kind : std::uint32_t { push_pop, start_end, mark, counter, kernel, copy, memset, graph };
 
 constexpr bool is_range(kind of) noexcept { return of <= kind::start_end; }
 constexpr bool is_gpu_work(kind of) noexcept { return of >= kind::kernel; }
@@ -48,24 +49,6 @@ struct unit_set {
   /// None unless all had the same.
   unit common() const noexcept {
     return members == 1U << 1 ? unit::bytes : members == 1U << 2 ? unit::flops : unit::none;
-  }
-};
-
-/// A range's dealings with the GPU, inner ranges included.
-struct gpu_time {
-  std::uint64_t kernel_ns, copy_ns, memset_ns;  ///< What the GPU spent on work launched inside.
-  std::uint64_t wait_ns = 0;                    ///< What the host spent blocked on the GPU.
-  std::uint64_t other_threads_ns = 0;  ///< Work that threads with no range launched meanwhile.
-
-  std::uint64_t total_ns() const noexcept { return kernel_ns + copy_ns + memset_ns; }
-  bool is_empty() const noexcept { return total_ns() + wait_ns + other_threads_ns == 0; }
-
-  void add(gpu_time const& other) noexcept {
-    kernel_ns += other.kernel_ns;
-    copy_ns += other.copy_ns;
-    memset_ns += other.memset_ns;
-    wait_ns += other.wait_ns;
-    other_threads_ns += other.other_threads_ns;
   }
 };
 

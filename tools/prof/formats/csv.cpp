@@ -33,7 +33,7 @@ std::vector<cell> cells_of(row_tree::row const& row, time_split const& split,
   statistics const& of = row.measured;
   auto const whole = [](std::uint64_t number) { return std::to_string(number); };
   auto const tenths = [](double number) { return formatted("{:.1f}", number); };
-  return {
+  std::vector<cell> cells{
       {"Time (%)", tenths(100 * ratio(of.total_ns, all_ns))},
       {"Total Time (ns)", whole(of.total_ns)},
       {"Instances", whole(of.count)},
@@ -48,16 +48,17 @@ std::vector<cell> cells_of(row_tree::row const& row, time_split const& split,
       {"Outermost Time (ns)", whole(of.inclusive_ns())},
       {"P99 (ns)", tenths(of.p99_ns())},
       {"Open", whole(of.open)},
-      {"GPU Kernel Time (ns)", whole(of.gpu.kernel_ns)},
-      {"GPU Copy Time (ns)", whole(of.gpu.copy_ns)},
-      {"GPU Memset Time (ns)", whole(of.gpu.memset_ns)},
-      {"Payload Total", payload_cell(of.payload)},
-      {"File", row.file.empty() ? "" : text_cell(row.file)},
-      {"Line", row.file.empty() ? "" : whole(row.line)},
-      {"MPI Time (ns)", whole(split.mpi_ns)},
-      {"GPU Wait Time (ns)", whole(of.gpu.wait_ns)},
-      {"Other Threads GPU Time (ns)", whole(of.gpu.other_threads_ns)},
   };
+  for (gpu_figure const& each : gpu_figures) {
+    if (each.member == &gpu_time::wait_ns) {
+      cells.insert(cells.end(), {{"Payload Total", payload_cell(of.payload)},
+                                 {"File", row.file.empty() ? "" : text_cell(row.file)},
+                                 {"Line", row.file.empty() ? "" : whole(row.line)},
+                                 {"MPI Time (ns)", whole(split.mpi_ns)}});
+    }
+    if (each.column) cells.push_back({each.column, whole(of.gpu.*each.member)});
+  }
+  return cells;
 }
 
 }  // namespace

@@ -62,6 +62,8 @@ std::string ending_text(ending end) {
       return "ended by signal " + std::to_string(end.code) + " (" + strsignal(end.code) + ")";
     case ending::way::vanished:
       return "killed along with x3d2-prof";
+    case ending::way::unrecorded:
+      return "from Nsight Systems";
     default:
       return "still running";
   }

@@ -16,6 +16,15 @@ std::string three_digits(double value) {
   return formatted("{:.{}f}", value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
 }
 
+std::string with_prefix(double amount, char const* base) {
+  double value = amount;
+  for (char const* prefix : {"", "k", "M", "G", "T", "P", "E"}) {
+    if (std::abs(value) < 999.5) return three_digits(value) + ' ' + prefix + base;
+    value /= 1000;
+  }
+  return formatted("{:.2e} {}", amount, base);
+}
+
 }  // namespace
 
 std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
@@ -34,13 +43,11 @@ std::string duration_text(double ns) {
 }
 
 std::string rate_text(rate const& shown) {
-  char const* const base = shown.of == unit::bytes ? "B/s" : "FLOP/s";
-  double value = shown.per_second;
-  for (char const* prefix : {"", "k", "M", "G", "T", "P", "E"}) {
-    if (std::abs(value) < 999.5) return three_digits(value) + ' ' + prefix + base;
-    value /= 1000;
-  }
-  return formatted("{:.2e} {}", shown.per_second, base);
+  return with_prefix(shown.per_second, shown.of == unit::bytes ? "B/s" : "FLOP/s");
+}
+
+std::string bytes_text(std::uint64_t bytes) {
+  return bytes < 1000 ? formatted("{} B", bytes) : with_prefix(static_cast<double>(bytes), "B");
 }
 
 std::string count_text(std::uint64_t count) {

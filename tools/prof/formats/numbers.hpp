@@ -29,6 +29,9 @@ inline std::string duration_text(std::uint64_t ns) {
 /// `4.93 GB/s`, `51.2 TFLOP/s`, in powers of 1,000.
 std::string rate_text(rate const& shown);
 
+/// `524 MB`, likewise.
+std::string bytes_text(std::uint64_t bytes);
+
 /// `1,000`
 std::string count_text(std::uint64_t count);
 

@@ -82,11 +82,31 @@ main_thread_time read_main_thread(json const& object) {
           {natural(found->at("probes")), natural(found->at("probe_ns"))}};
 }
 
-gpu_use read_gpu_use(json const& object) {
-  auto const found = object.find("gpu_time");
-  if (found == object.end()) return {};
-  return {natural(found->at("busy_ns")), natural(found->at("idle_ns")),
-          natural(found->at("outside_ranges_ns"))};
+template <class Owner, std::size_t Size>
+Owner read_figures(json const& object, char const* key,
+                   std::array<figure<Owner>, Size> const& figures) {
+  Owner read;
+  auto const found = object.find(key);
+  if (found == object.end()) return read;
+  for (auto const& each : figures) {
+    read.*each.member = each.stored_if_zero ? natural(found->at(each.key))
+                                            : optional_natural(*found, each.key).value_or(0);
+  }
+  return read;
+}
+
+std::vector<diagnostic> read_notes(json const& object) {
+  std::vector<diagnostic> notes;
+  for (json const& each : list(object, "notes")) {
+    notes.push_back({diagnostic::worded, 0, each.get<std::string>()});
+  }
+  return notes;
+}
+
+memory_peak read_memory_peak(json const& object) {
+  return {natural<std::int64_t>(object.at("pid")), optional_natural<int>(object, "rank"),
+          optional_natural(object, "host_bytes").value_or(0),
+          optional_natural(object, "gpu_bytes").value_or(0)};
 }
 
 source_frame read_frame(json const& object) {
@@ -133,12 +153,7 @@ statistics read_statistics(json const& object, bool timed) {
     auto const common = known_word<unit>(schema::unit_names, found->value("unit", ""));
     measured.units.add(common.value_or(unit::none));
   }
-  if (auto const found = object.find("gpu"); found != object.end()) {
-    measured.gpu = {natural(found->at("kernel_ns")), natural(found->at("copy_ns")),
-                    natural(found->at("memset_ns")),
-                    optional_natural(*found, "wait_ns").value_or(0),
-                    optional_natural(*found, "other_threads_ns").value_or(0)};
-  }
+  measured.gpu = read_figures(object, "gpu", gpu_figures);
   for (json const& each : list(object, "categories")) {
     category const which{natural<std::uint32_t>(each.at("id")), each.value("name", "")};
     measured.categories[which] = {natural(each.at("count")), natural(each.at("total_ns"))};
@@ -194,21 +209,19 @@ class profile_reader {
     check_version(object);
     if (damage_) std::rethrow_exception(damage_);
     for (char const* key : {"ranges", "marks", "counters", "gpu_work", "open", "unbalanced",
-                            "threads", "work_by_thread", "samples", "ranks"}) {
+                            "threads", "work_by_thread", "samples", "peak_memory", "ranks"}) {
       require(list(object, key).empty(), "a row is not an object");
     }
     result_.run = read_run(object);
     result_.main_thread = read_main_thread(object);
-    result_.gpu = read_gpu_use(object);
+    result_.gpu = read_figures(object, "gpu_time", use_figures);
+    result_.gpu.no_range = read_figures(object, "gpu_in_no_range", gpu_figures);
     apply_sample_period(optional_natural(object, "sample_period_ns").value_or(0));
-    result_.notes = list(object, "notes").get<std::vector<std::string>>();
+    result_.notes = read_notes(object);
     for (auto const& note : result_.notes) {
-      result_.run.incomplete |= note.rfind(schema::incomplete_note, 0) == 0;
+      result_.run.incomplete |= note.subject.rfind(schema::incomplete_note, 0) == 0;
     }
-    for (auto const& name : unknown_kinds_) {
-      result_.note(
-          formatted("Rows of the kind '{}' are left out: a later x3d2-prof shows them.", name));
-    }
+    for (auto const& name : unknown_kinds_) result_.note({diagnostic::unknown_kind, 0, name});
     return std::move(result_);
   }
 
@@ -260,6 +273,7 @@ class profile_reader {
     if (section_ == "threads") read_thread_spread(object);
     if (section_ == "work_by_thread") read_thread_work(object);
     if (section_ == "samples") read_sample(object);
+    if (section_ == "peak_memory") result_.memory.push_back(read_memory_peak(object));
     if (section_ == "ranks") read_rank(object);
   }
 
@@ -352,7 +366,7 @@ class profile_reader {
   }
 
   void read_rank(json const& object) {
-    rank_profile rank{read_run(object), {}, list(object, "notes").get<std::vector<std::string>>()};
+    rank_profile rank{read_run(object), {}, read_notes(object)};
     rank.main_thread = read_main_thread(object);
     require(rank.run.rank.has_value(), "a rank has no number");
     set_figures(rank, std::exchange(rank_tree_, {}), result_.tree);

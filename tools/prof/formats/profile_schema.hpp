@@ -13,9 +13,10 @@ namespace schema {
 inline constexpr std::uint64_t version = 1;
 
 // In the order of their enumerations.
-inline constexpr std::array kind_names{"push_pop", "start_end", "mark",  "counter",
-                                       "kernel",   "copy",      "memset"};
-inline constexpr std::array ending_names{"running", "exited", "signalled", "vanished"};
+inline constexpr std::array kind_names{"push_pop", "start_end", "mark",   "counter",
+                                       "kernel",   "copy",      "memset", "graph"};
+inline constexpr std::array ending_names{"running", "exited", "signalled", "vanished",
+                                         "unrecorded"};
 inline constexpr std::array unit_names{"", "bytes", "flops"};
 
 inline constexpr std::array row_sections{"ranges", "marks", "counters", "gpu_work"};
@@ -34,6 +35,7 @@ struct field {
 using row_figure = field<statistics, std::uint64_t>;
 inline constexpr std::array optional_figures{
     row_figure{"open", &statistics::open},
+    row_figure{"on_main_thread", &statistics::on_main_thread},
 };
 
 /// A run's flags that are left out when they are false.

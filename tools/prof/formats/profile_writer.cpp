@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "formats/course_text.hpp"
+#include "formats/diagnostic_text.hpp"
 #include "formats/histogram_text.hpp"
 #include "formats/json_text.hpp"
 #include "formats/profile_json.hpp"
@@ -36,13 +37,16 @@ class profile_writer {
     write_list("unbalanced", written_.imbalances, &profile_writer::write_imbalance);
     write_main_thread(written_.main_thread);
     write_gpu_use(written_.gpu);
+    if (!written_.memory.empty()) {
+      write_list("peak_memory", written_.memory, &profile_writer::write_memory_peak);
+    }
     if (!written_.threads.empty()) write_threads(written_.threads);
     // One thread's work would only repeat the ranges, and slow the merging of a large job.
     if (written_.work_by_thread.size() > (written_.run.end.how == ending::way::running ? 0U : 1U)) {
       write_list("work_by_thread", written_.work_by_thread, &profile_writer::write_thread_work);
     }
     if (written_.samples.period_ns != 0) write_samples(written_.samples);
-    out_.new_line().key("notes").strings(written_.notes);
+    out_.new_line().key("notes").strings(sentences_of(written_.notes));
     in_ranks_ = true;
     if (!written_.ranks.empty()) write_list("ranks", written_.ranks, &profile_writer::write_rank);
     sink_(out_.close('}').text += '\n');
@@ -176,13 +180,7 @@ class profile_writer {
       }
       out_.close('}');
     }
-    if (gpu_time const& gpu = measured.gpu; !gpu.is_empty()) {
-      out_.key("gpu").open('{').key("kernel_ns").natural(gpu.kernel_ns);
-      out_.key("copy_ns").natural(gpu.copy_ns).key("memset_ns").natural(gpu.memset_ns);
-      if (gpu.wait_ns != 0) out_.key("wait_ns").natural(gpu.wait_ns);
-      if (gpu.other_threads_ns != 0) out_.key("other_threads_ns").natural(gpu.other_threads_ns);
-      out_.close('}');
-    }
+    write_gpu_time("gpu", measured.gpu);
     if (!measured.categories.empty()) write_categories(measured);
   }
 
@@ -196,11 +194,33 @@ class profile_writer {
     out_.close(']');
   }
 
+  template <class Owner, class Figures>
+  void write_figures(Owner const& of, Figures const& figures) {
+    for (auto const& each : figures) {
+      if (each.stored_if_zero || of.*each.member != 0) out_.key(each.key).natural(of.*each.member);
+    }
+  }
+
+  void write_gpu_time(char const* key, gpu_time const& gpu) {
+    if (gpu.is_empty()) return;
+    out_.key(key).open('{');
+    write_figures(gpu, gpu_figures);
+    out_.close('}');
+  }
+
   void write_gpu_use(gpu_use const& gpu) {
     if (gpu.busy_ns == 0) return;
-    out_.new_line().key("gpu_time").open('{').key("busy_ns").natural(gpu.busy_ns);
-    out_.key("idle_ns").natural(gpu.idle_ns);
-    out_.key("outside_ranges_ns").natural(gpu.outside_ranges_ns).close('}');
+    out_.new_line().key("gpu_time").open('{');
+    write_figures(gpu, use_figures);
+    out_.close('}');
+    write_gpu_time("gpu_in_no_range", gpu.no_range);
+  }
+
+  void write_memory_peak(memory_peak const& peak) {
+    if (peak.rank) out_.key("rank").integer(*peak.rank);
+    out_.key("pid").integer(peak.process);
+    if (peak.host_bytes != 0) out_.key("host_bytes").natural(peak.host_bytes);
+    if (peak.gpu_bytes != 0) out_.key("gpu_bytes").natural(peak.gpu_bytes);
   }
 
   void write_thread(thread_id const& where) {
@@ -308,7 +328,7 @@ class profile_writer {
     write_row_sections(rank.figures, [](auto const& figure) {
       return std::pair{figure.row, &figure.measured};
     });
-    out_.new_line().key("notes").strings(rank.notes);
+    out_.new_line().key("notes").strings(sentences_of(rank.notes));
   }
 
   profile const& written_;

@@ -6,7 +6,6 @@
 
 namespace x3d2::prof {
 
-void read_gpu(live_file const& file, std::vector<live::record_id> const& records,
-              std::uint64_t end_ns, profile& into);
+void read_gpu(live_file const& file, std::uint64_t end_ns, profile& into);
 
 }  // namespace x3d2::prof

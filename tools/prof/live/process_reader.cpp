@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/numbers.hpp"
 #include "live/call_sites.hpp"
 #include "live/category_names.hpp"
 #include "live/course_reader.hpp"
@@ -45,7 +44,7 @@ class process_reader {
       }
     }
     threads_.finish(into_, end_ns_);
-    read_gpu(file_, records, end_ns_, into_);
+    read_gpu(file_, end_ns_, into_);
   }
 
  private:
@@ -59,6 +58,10 @@ class process_reader {
     return into_.tree.rows[place_of(statistic)];
   }
 
+  bool is_main(live::thread const& thread) const {
+    return static_cast<std::int32_t>(thread.label.id) == file_.header().pid;
+  }
+
   void add_statistic(live::record_id id) {
     live::statistic const from = file_.get<live::statistic>(id);
     file_.require(from.of <= kind::memset);
@@ -67,6 +70,9 @@ class process_reader {
     row_tree::row& row = row_of(id);
     statistics measured;
     measured.count = from.count;
+    if (is_range(from.of) && is_main(file_.get<live::thread>(from.thread))) {
+      measured.on_main_thread = from.count;
+    }
     measured.total_ns = from.total_ns;
     measured.self_ns = from.self_ns;
     measured.min_ns = from.min_ns;
@@ -180,34 +186,21 @@ class process_reader {
 };
 
 void note_losses(live::header const& header, profile& into) {
-  auto const folded = [&](live::fold why, std::string const& limit) {
-    if (header.folds & why) into.note("Ranges past the limit of " + limit + " are in (folded).");
-  };
-  folded(live::fold::names, formatted("{} distinct names or {} MiB of them",
-                                      count_text(limits::names), limits::name_bytes >> 20));
-  folded(live::fold::depth, count_text(limits::depth) + " levels");
-  folded(live::fold::paths, count_text(limits::paths_per_thread) + " call paths in a thread");
-  if (header.folds & live::fold::recursion) {
-    into.note(
-        "Ranges nest in themselves too deeply for a row at each level. The deeper ones are counted "
-        "in the row of the same name around them, which has their time.");
+  for (auto const& [fold, why] : {std::pair{live::fold::names, diagnostic::folded_names},
+                                  {live::fold::depth, diagnostic::folded_depth},
+                                  {live::fold::paths, diagnostic::folded_paths},
+                                  {live::fold::recursion, diagnostic::folded_recursion},
+                                  {live::fold::categories, diagnostic::folded_categories},
+                                  {live::fold::open_ranges, diagnostic::folded_open_ranges}}) {
+    if (header.folds & fold) into.note({why});
   }
-  if (header.folds & live::fold::categories) {
-    into.note(formatted("Categories past the limit of {} rows in a thread are left out.",
-                        count_text(limits::category_rows)));
-  }
-  folded(live::fold::open_ranges, counted(limits::open_start_end_ranges, "open start/end range"));
-
-  auto const lost = [&](std::uint64_t count, char const* what) {
-    if (count != 0) into.note(formatted("{}: {}.", what, count_text(count)));
-  };
-  lost(header.unlisted_faults, "Unclosed ranges and surplus pops beyond those listed");
-  lost(header.lost_trace_events, "Events left out of the timeline because x3d2-prof stalled");
-  lost(header.unread_samples, "Counter samples that had no value, or one that is not a number");
-  lost(header.deferred_events, "Submissions of past events (nvtxEventSubmit), which are not read");
-  lost(header.unknown_extensions, "Libraries whose counters or payloads are of an unknown version");
-  lost(header.unread_attributes, "Payloads whose name, category or colour could not be read");
-  lost(header.cut_fields, "Payloads whose fields were too long for the timeline, or not readable");
+  into.note_count(diagnostic::unlisted_faults, header.unlisted_faults);
+  into.note_count(diagnostic::lost_trace_events, header.lost_trace_events);
+  into.note_count(diagnostic::unread_samples, header.unread_samples);
+  into.note_count(diagnostic::deferred_events, header.deferred_events);
+  into.note_count(diagnostic::unknown_extensions, header.unknown_extensions);
+  into.note_count(diagnostic::unread_attributes, header.unread_attributes);
+  into.note_count(diagnostic::cut_fields, header.cut_fields);
 }
 
 }  // namespace

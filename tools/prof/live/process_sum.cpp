@@ -1,12 +1,9 @@
 #include "live/process_sum.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
 
-#include "formats/numbers.hpp"
-#include "formats/profile_schema.hpp"
 #include "model/job.hpp"
 #include "system/launcher.hpp"
 
@@ -95,10 +92,7 @@ void describe_windows(profile& result, std::vector<process_window> const& window
     auto const own = by_rank.find(rank.run.rank);
     if (own != by_rank.end()) rank.run.window_ns = covered_ns(own->second);
   }
-  if (!unopened.empty() && result.run.window_ns != 0) {
-    result.note(formatted("Processes left out because their own window never opened: {}.",
-                          unopened.size()));
-  }
+  if (result.run.window_ns != 0) result.note_count(diagnostic::unopened_windows, unopened.size());
 }
 
 // The launcher is what the command saw begin and end, so each rank gets its times and its status.
@@ -119,17 +113,10 @@ void describe_ranks(profile& result) {
 }
 
 void note_run(profile& result, run_state const& state) {
-  if (state.outliving != 0) {
-    result.note(formatted("Processes that outlived the program, recorded only so far: {}.",
-                          state.outliving));
-  }
-  if (state.control.recorder_errno != 0) {
-    result.note(formatted("{}, because the live files could not grow: {}.", schema::incomplete_note,
-                          std::strerror(state.control.recorder_errno)));
-  }
-  if (state.control.static_program != 0) {
-    result.note("A statically linked program cannot be recorded; link it dynamically.");
-  }
+  result.note_count(diagnostic::outliving_processes, state.outliving);
+  result.note_count(diagnostic::live_files_full,
+                    static_cast<unsigned>(state.control.recorder_errno));
+  if (state.control.static_program != 0) result.note({diagnostic::static_program});
 }
 
 }  // namespace
@@ -139,13 +126,11 @@ void process_sum::fold(std::vector<live_file*> files, std::vector<open_interval>
     add(*this, *file, end_ns.value_or(0), intervals);
   }
   join_equal_ranks(measured);
+  keep_largest(measured.memory);
   auto const limit = [&](auto& list) {
     if (list.size() <= limits::faults) return;
     list.resize(limits::faults);
-    measured.note(
-        formatted("Of the unclosed ranges and surplus pops of processes that ended, only "
-                  "the first {} are listed.",
-                  count_text(limits::faults)));
+    measured.note({diagnostic::unlisted_faults_of_ended_processes});
   };
   limit(measured.open);
   limit(measured.imbalances);
@@ -162,6 +147,7 @@ profile process_sum::complete(std::vector<live_file*> files, run_state const& st
     if (!end_ns) add(*this, *file, state.end_ns, intervals);
   }
   join_equal_ranks(measured);
+  keep_largest(measured.memory);
 
   measured.run.end = state.end;
   measured.run.duration_ns = elapsed(state.control.start_ns, state.end_ns);

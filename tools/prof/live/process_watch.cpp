@@ -1,13 +1,13 @@
 #include "live/process_watch.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 
-#include "formats/numbers.hpp"
+#include "common/host_memory.hpp"
 #include "formats/profile_json.hpp"
-#include "formats/profile_schema.hpp"
 #include "live/live_reader.hpp"
 
 namespace x3d2::prof {
@@ -27,6 +27,7 @@ bool process_watch::poll() noexcept {
   }
   try {
     if (search) note_ends();
+    if (search) read_memory_peaks();
     bool const any_events = drain_events();
     if (search && failure_.empty()) fold_ended();
     return any_events;
@@ -79,6 +80,22 @@ void process_watch::note_ends() {
     if (locked == true) continue;
     header.gone_ns = live_.control().clock.now();
     each.can_be_folded = locked.has_value() || header.exit_ns != 0;
+  }
+}
+
+// A process that is killed, as for want of memory, cannot tell its own.
+void process_watch::read_memory_peaks() {
+  std::uint64_t const now = read_clock(CLOCK_MONOTONIC);
+  if (std::chrono::nanoseconds{now - last_memory_reading_ns_} < pulse_period / 2) return;
+  last_memory_reading_ns_ = now;
+  struct stat own {};
+  if (stat(live::pid_namespace_path, &own) != 0) return;
+  for (auto& [path, each] : processes_) {
+    live::header& header = each.file.header();
+    if (header.gone_ns + header.exit_ns != 0 || header.pid_namespace != own.st_ino) continue;
+    std::string const status = "/proc/" + std::to_string(header.pid) + "/status";
+    std::uint64_t const bytes = peak_resident_bytes(status.c_str());
+    if (bytes > header.peak_host_bytes) header.peak_host_bytes = bytes;
   }
 }
 
@@ -144,13 +161,9 @@ void process_watch::note_removal(profile& result) const {
   // A process that began afterwards could not even be counted.
   result.run.incomplete = live_.control().recorder_errno != 0 || processes_found_ == 0 ||
                           processes_found_ < live_.processes_begun();
-  std::string const what = result.run.incomplete
-                               ? formatted("{}, because", schema::incomplete_note)
-                               : "Processes that began late may be missing, because";
-  result.note(
-      formatted("{} the live folder {} was removed during the run. --live-dir keeps it "
-                "somewhere else.",
-                what, live_.path().string()));
+  result.note({result.run.incomplete ? diagnostic::live_folder_removed
+                                     : diagnostic::live_folder_removed_late,
+               0, live_.path().string()});
 }
 
 }  // namespace x3d2::prof

@@ -41,6 +41,7 @@ class process_watch {
 
   void find_new_processes();
   void note_ends();
+  void read_memory_peaks();
   bool drain_events();
   void fold_ended();
   void store_sum();
@@ -51,7 +52,7 @@ class process_watch {
   sample_file samples_;
   std::map<fs::path, process> processes_;
   std::uint32_t processes_listed_ = 0, processes_found_ = 0;
-  std::uint64_t last_search_ns_ = 0;
+  std::uint64_t last_search_ns_ = 0, last_memory_reading_ns_ = 0;
   std::size_t outliving_ = 0;
 
   process_sum sum_;

@@ -10,7 +10,6 @@
 
 #include "common/sample_format.hpp"
 #include "formats/json_text.hpp"
-#include "formats/numbers.hpp"
 #include "live/live_file.hpp"
 #include "system/symbols.hpp"
 
@@ -64,9 +63,7 @@ class sample_reader {
       for (bool const other_threads : {false, true}) {
         if (std::uint64_t const count = file_.unplaced[path][other_threads]) {
           add(path, other_threads, {}, count);
-          into_.note(
-              "Samples past the limit on distinct addresses keep their range, but have no "
-              "function.");
+          into_.note({diagnostic::unplaced_samples});
         }
       }
     }
@@ -88,10 +85,7 @@ class sample_reader {
       if (stamp != 0 && stamp == file_.modules.entries[index].detail) {
         symbols.emplace(module);
       } else {
-        into_.note(
-            formatted("The samples in {} have no functions, because that file has changed or gone "
-                      "since it ran.",
-                      valid_utf8(module)));
+        into_.note({diagnostic::changed_module, 0, valid_utf8(module)});
       }
     }
     for (sampling::counter const& counter : counters) {
@@ -118,7 +112,7 @@ class sample_reader {
       auto const name = name_at(file_.paths, index);
       if (!name || path.size() > limits::depth) {
         path.push_back({"x3d2-prof", "(folded)"});
-        into_.note("Samples past the limit on sampled call paths are under (folded).");
+        into_.note({diagnostic::folded_samples});
         break;
       }
       path.push_back({valid_utf8(name->domain), valid_utf8(name->name)});
@@ -139,33 +133,14 @@ class sample_reader {
 };
 
 void note_obstacles(sampling::file const& file, profile& into) {
-  if (file.processes == 0) {
-    into.note(
-        "No samples: the program did not load the sampler. It is linked statically or is setuid, "
-        "or it runs on another machine.");
-  }
+  if (file.processes == 0) into.note({diagnostic::no_sampler});
   if (std::uint32_t const yielded = file.processes_yielded) {
     into.note(
-        formatted("No samples from {}{} once it used SIGURG itself: the sampler needs that signal, "
-                  "and leaves it to the program.",
-                  valid_utf8(text_in(file.first_to_yield)),
-                  yielded == 1 ? "" : formatted(" (and {} more)", count_text(yielded - 1))));
+        {diagnostic::sampling_signal_taken, yielded, valid_utf8(text_in(file.first_to_yield))});
   }
-  if (file.timer_errno != 0) {
-    into.note(formatted(
-        "No samples from threads that could get no timer: {}. `ulimit -i` limits their number.",
-        std::strerror(file.timer_errno)));
-  }
-  if (file.may_interrupt != 0) {
-    into.note(
-        "On this kernel, a sample can now and then interrupt a system call such as poll. Linux "
-        "5.10 on x86-64 and 5.16 on AArch64 prevent that.");
-  }
-  if (!symbol_reader::is_available) {
-    into.note(
-        "Samples have no functions or lines, because x3d2-prof was built without libdw. Install "
-        "libdw-dev (Debian, Ubuntu) or elfutils-devel (Red Hat), and build it again.");
-  }
+  into.note_count(diagnostic::no_sampling_timer, static_cast<unsigned>(file.timer_errno));
+  if (file.may_interrupt != 0) into.note({diagnostic::samples_may_interrupt});
+  if (!symbol_reader::is_available) into.note({diagnostic::no_symbol_reader});
 }
 
 }  // namespace

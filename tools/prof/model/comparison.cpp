@@ -51,6 +51,7 @@ range_change range_change_of(std::vector<trial> const& trials, std::size_t first
   return {over_trials([](statistics const& of) { return of.count; }),
           over_trials([](statistics const& of) { return of.inclusive_ns(); }),
           over_trials([](statistics const& of) { return of.gpu.total_ns(); }),
+          over_trials([](statistics const& of) { return of.gpu.idle_ns; }),
           change_of(trials, first_after,
                     [&](trial const& each) {
                       statistics const* const measured = each.by_row[row];

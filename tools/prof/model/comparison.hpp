@@ -12,7 +12,7 @@ using experiment = std::vector<profile>;
 
 /// A repeat that lacks the range counts as zero.
 struct range_change {
-  change calls, host_ns, gpu_ns;
+  change calls, host_ns, gpu_ns, gpu_idle_ns;
 
   /// The host time less its share of the time for which the run's threads waited for a core.
   change undisturbed_ns;

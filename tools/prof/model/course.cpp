@@ -4,6 +4,14 @@ namespace x3d2::prof {
 
 void course::add(std::uint64_t ns, std::uint32_t width_log2, course_slice const& calls) {
   if (calls.calls == 0) return;
+  if (empty()) {
+    std::uint32_t const width = std::max(width_log2, grid_.width_log2);
+    grid_ = {ns >> width, 1, width};
+    slices_ = {calls};
+    return;
+  }
+  std::uint64_t const index = (ns >> grid_.width_log2) - grid_.first;
+  if (width_log2 <= grid_.width_log2 && index < size()) return slices_[index].add(calls);
   slices_.resize(course_grid::capacity);
   while (grid_.width_log2 < width_log2) grid_.double_width(slices_.data());
   grid_.slice_at(slices_.data(), ns).add(calls);

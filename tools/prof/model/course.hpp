@@ -29,7 +29,7 @@ class course {
 
  private:
   course_grid grid_;
-  std::vector<course_slice> slices_;  ///< None until needed, since most figures have no course.
+  std::vector<course_slice> slices_;  ///< Few until needed, since most figures have one or none.
 };
 
 }  // namespace x3d2::prof

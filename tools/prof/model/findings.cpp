@@ -31,6 +31,7 @@ std::vector<finding> findings_in(profile const& measured) {
   auto const add = [&](auto const& found) { all.insert(all.end(), found.begin(), found.end()); };
   add(find_missing_pops(measured));
   add(find_slowest_rank(measured));
+  add(find_gpu_limits(measured));
   add(find_slowest_thread(measured));
   add(find_slower_over_time(measured));
   add(find_overhead(measured));

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/gpu_limits.hpp"
 #include "model/missing_pop.hpp"
 #include "model/overhead.hpp"
 #include "model/profile.hpp"
@@ -17,7 +18,8 @@
 namespace x3d2::prof {
 
 /// In the order in which they are shown.
-using finding = std::variant<missing_pop, slowest_rank, slowest_thread, slower_over_time, overhead>;
+using finding =
+    std::variant<missing_pop, slowest_rank, gpu_limit, slowest_thread, slower_over_time, overhead>;
 
 inline constexpr std::size_t most_findings = 5;
 

@@ -8,6 +8,16 @@
 
 namespace x3d2::prof {
 
+void histogram::add_one(unsigned bucket) {
+  if (bucket >= first_ && bucket - first_ < counts_.size()) {
+    ++counts_[bucket - first_];
+    return;
+  }
+  histogram one;
+  one.append(bucket, 1);
+  add(one);
+}
+
 void histogram::add(histogram const& other) {
   if (other.counts_.empty()) return;
   if (counts_.empty()) first_ = other.first_;

@@ -18,6 +18,7 @@ class histogram {
     counts_.push_back(count);
   }
 
+  void add_one(unsigned bucket);
   void add(histogram const& other);
   std::uint64_t count() const;
 

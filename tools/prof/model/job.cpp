@@ -69,6 +69,7 @@ profile as_job(profile one) {
   one.ranks.push_back(std::move(only));
   for (auto& each : one.open) each.where.rank = one.run.rank;
   for (auto& each : one.imbalances) each.where.rank = one.run.rank;
+  for (auto& each : one.memory) each.rank = one.run.rank;
   for (auto& [range, spread] : one.threads) spread.slowest.rank = one.run.rank;
   for (auto& each : one.work_by_thread) {
     if (!each.is_the_rest()) each.where.rank = one.run.rank;
@@ -89,6 +90,7 @@ void add_measurements(profile& into, profile other) {
   append(into.ranks, std::move(other.ranks));
   append(into.open, std::move(other.open));
   append(into.imbalances, std::move(other.imbalances));
+  append(into.memory, std::move(other.memory));
   into.samples.merge(other.samples);
   into.gpu.add(other.gpu);
   into.main_thread.add(other.main_thread);

@@ -30,9 +30,9 @@ std::vector<missing_pop> find_missing_pops(profile const& measured) {
     auto const [range, times] = most_repeated(path);
     if (times >= fewest) deepest[range] = std::max(deepest[range], times + repeats);
   };
+  bool const has_ended = measured.run.end.how == ending::way::exited && measured.run.end.code == 0;
   for (auto const& each : measured.open) {
-    examine(each.path, measured.run.end.succeeded() ? fewest_when_ended : fewest_in_mid_run,
-            each.repeats);
+    examine(each.path, has_ended ? fewest_when_ended : fewest_in_mid_run, each.repeats);
   }
   for (auto const& each : measured.imbalances) {
     if (!each.surplus_pop) examine(each.path, fewest_when_ended, 0);

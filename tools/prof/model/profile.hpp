@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "model/diagnostic.hpp"
+#include "model/memory_peaks.hpp"
 #include "model/row_tree.hpp"
 #include "model/samples.hpp"
 #include "model/threads.hpp"
@@ -40,12 +42,13 @@ struct imbalance {
 };
 
 struct ending {
-  enum class way { running, exited, signalled, vanished };
+  /// A report of Nsight Systems leaves it `unrecorded`, which is taken for a success.
+  enum class way { running, exited, signalled, vanished, unrecorded };
   way how = way::running;
   int code = 0;  ///< The exit status or the signal.
 
-  bool cut_short() const { return how != way::exited; }
-  bool succeeded() const { return how == way::exited && code == 0; }
+  bool cut_short() const { return how != way::exited && how != way::unrecorded; }
+  bool succeeded() const { return !cut_short() && code == 0; }
 };
 
 /// What the launcher says of a process.
@@ -76,19 +79,6 @@ struct run_description : placement {
   std::uint64_t profiled_ns() const { return window_ns.value_or(duration_ns); }
 };
 
-/// Summed over the GPUs of each process.
-struct gpu_use {
-  std::uint64_t busy_ns = 0;
-  std::uint64_t idle_ns = 0;            ///< Between the first work and the last.
-  std::uint64_t outside_ranges_ns = 0;  ///< Of the work's own times, which may overlap.
-
-  void add(gpu_use const& other) {
-    busy_ns += other.busy_ns;
-    idle_ns += other.idle_ns;
-    outside_ranges_ns += other.outside_ranges_ns;
-  }
-};
-
 /// One rank's part of a job. It has no histograms, courses or names, so that thousands fit.
 struct rank_profile {
   struct figure {
@@ -98,11 +88,11 @@ struct rank_profile {
 
   run_description run;  ///< Always has a rank.
   std::vector<figure> figures;
-  std::vector<std::string> notes;
+  std::vector<diagnostic> notes;
   main_thread_time main_thread{};
 };
 
-void add_once(std::vector<std::string>& notes, std::string text);
+void add_once(std::vector<diagnostic>& notes, diagnostic note);
 
 /// Whatever is added here needs its rule in add_measurements(), in job.cpp.
 struct profile {
@@ -112,16 +102,23 @@ struct profile {
   std::vector<imbalance> imbalances;
   cpu_samples samples;
   gpu_use gpu;
+  std::vector<memory_peak> memory;
   main_thread_time main_thread;
   thread_spreads threads;
   std::vector<thread_work> work_by_thread;
-  std::vector<std::string> notes;
+  std::vector<diagnostic> notes;
   std::vector<rank_profile> ranks;  ///< Empty unless this is a job.
 
   /// What shares are shares of: in a job, the time of all its ranks.
   std::uint64_t profiled_ns() const;
 
-  void note(std::string text) { add_once(notes, std::move(text)); }
+  void note(diagnostic added) { add_once(notes, std::move(added)); }
+
+  /// Does nothing if the count is zero.
+  void note_count(diagnostic::cause why, std::uint64_t count);
+
+  /// Takes the figures that are of a whole process.
+  void add_process(std::int64_t id, std::uint64_t peak_host_bytes, process_gpu const& on_gpu);
 };
 
 }  // namespace x3d2::prof

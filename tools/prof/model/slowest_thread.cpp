@@ -27,6 +27,28 @@ bool stands_out(thread_spread const& spread, run_description const& run) {
          static_cast<double>(shares.most.work_ns) >= least_ratio * others_mean_ns(shares);
 }
 
+// Whether the range was over once the loop that feeds the GPU had had its first round, as those of
+// a compiler's threads are.
+bool is_start_up(row_tree const& tree, label const& range) {
+  constexpr std::uint64_t fewest_rounds = 5;
+  std::uint64_t most_gpu_ns = 0, first_round_end_ns = 0, last_slice_ns = 0;
+  for (auto const& row : tree.rows) {
+    statistics const& of = row.measured;
+    if (row.id == range && of.open != 0) return false;
+    if (of.over_time.empty()) continue;
+    course const& calls = of.over_time;
+    if (row.id == range) {
+      last_slice_ns =
+          std::max(last_slice_ns, calls.begin_ns() + (calls.size() - 1) * calls.slice_ns());
+    }
+    std::uint64_t const gpu_ns = of.gpu.total_ns() + of.gpu.other_threads_ns;
+    if (of.count < fewest_rounds || gpu_ns <= most_gpu_ns) continue;
+    most_gpu_ns = gpu_ns;
+    first_round_end_ns = calls.begin_ns() + calls.slice_ns();
+  }
+  return last_slice_ns < first_round_end_ns;
+}
+
 bool encloses(row_tree const& tree, label const& outer, label const& inner) {
   for (auto const& row : tree.rows) {
     if (!(row.id == inner)) continue;
@@ -66,6 +88,7 @@ std::vector<slowest_thread> find_slowest_thread(profile const& measured) {
       return may_be_wait_for(*suspect, cause, measured.tree);
     };
     if (std::any_of(measured.threads.begin(), measured.threads.end(), explains)) continue;
+    if (is_start_up(measured.tree, suspect->first)) continue;
     auto const& [shares, where] = suspect->second;
     return {
         {where, suspect->first, shares.most.work_ns, shares.threads - 1, others_mean_ns(shares)}};

@@ -22,6 +22,7 @@ double ranked(statistics const& of, std::uint64_t rank) {
 void statistics::add(statistics const& other) {
   count += other.count;
   open += other.open;
+  on_main_thread += other.on_main_thread;
   total_ns += other.total_ns;
   self_ns += other.self_ns;
   recursive_ns += other.recursive_ns;
@@ -39,13 +40,18 @@ void statistics::add(statistics const& other) {
   }
 }
 
+void statistics::add_call(std::uint64_t ns) {
+  ++count;
+  total_ns += ns;
+  min_ns = std::min(min_ns, ns);
+  max_ns = std::max(max_ns, ns);
+  squares += static_cast<double>(ns) * static_cast<double>(ns);
+  durations.add_one(buckets::index_of(ns));
+}
+
 void statistics::add_open(std::uint64_t ns) {
-  statistics one;
-  one.count = one.open = 1;
-  one.total_ns = one.min_ns = one.max_ns = ns;
-  one.squares = static_cast<double>(ns) * static_cast<double>(ns);
-  one.durations.append(buckets::index_of(ns), 1);
-  add(one);
+  add_call(ns);
+  ++open;
 }
 
 double statistics::mean_ns() const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "common/gpu_figures.hpp"
 #include "common/measures.hpp"
 #include "model/course.hpp"
 #include "model/histogram.hpp"
@@ -27,7 +28,8 @@ struct category_share {
 /// The durations of a range's instances, or of a kernel's. A new figure needs its sum in add().
 struct statistics {
   std::uint64_t count = 0;
-  std::uint64_t open = 0;  ///< Of `count`, those timed only up to the end of the profile.
+  std::uint64_t open = 0;            ///< Of `count`, those timed only up to the end of the profile.
+  std::uint64_t on_main_thread = 0;  ///< Of `count`. Zero in profiles of earlier releases.
   std::uint64_t total_ns = 0, self_ns = 0, min_ns = UINT64_MAX, max_ns = 0;
   std::uint64_t recursive_ns = 0;  ///< Of `total_ns`, what lies inside a range of the same name.
   double squares = 0;
@@ -39,6 +41,7 @@ struct statistics {
   std::map<category, category_share> categories;
 
   void add(statistics const& other);
+  void add_call(std::uint64_t ns);
   void add_open(std::uint64_t ns);
 
   /// A range may have no instance in the window and still have GPU time.

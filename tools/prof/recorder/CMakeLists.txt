@@ -1,4 +1,4 @@
-# The recorder needs only NVTX's headers, so it can be built alone, and for another processor.
+# The recorder needs no library but the standard one, so it can be built for another processor.
 find_package(Threads REQUIRED)
 include(CheckLinkerFlag)
 
@@ -10,6 +10,7 @@ add_library(x3d2_prof_recording OBJECT
   course_keeper.cpp
   fork_state.cpp
   gpu/join.cpp
+  gpu/journal_reader.cpp
   live_writer.cpp
   mpi/ranges.cpp
   mpi/readings.cpp
@@ -25,7 +26,8 @@ add_library(x3d2_prof_recording OBJECT
 )
 target_include_directories(x3d2_prof_recording PUBLIC
   .. "${x3d2_nvtx_INCLUDE_DIR}" "${x3d2_nvtx_BINDINGS_DIR}")
-target_link_libraries(x3d2_prof_recording PUBLIC x3d2::nvtx3 Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(x3d2_prof_recording PUBLIC
+  x3d2_prof_charging x3d2::nvtx3 Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(x3d2-prof-recorder MODULE gpu/cupti_calls.cpp gpu/cupti_records.cpp gpu/injection.cpp)
 target_sources(x3d2-prof-recorder PRIVATE

@@ -12,12 +12,16 @@ namespace x3d2::prof::recorder {
 
 struct recording;
 class thread_log;
+namespace gpu {
+struct join_state;
+}
 
 /// All zero bytes at first.
 struct fork_state {
   std::atomic<std::uint32_t> generation{0};  ///< Tells this process's logs from its ancestors'.
   std::atomic<recording*> current{nullptr};
   std::atomic<thread_log const*> main_log{nullptr};
+  std::atomic<gpu::join_state*> gpu{nullptr};  ///< CUDA does not survive a fork.
   std::mutex cold_mutex;
 };
 

@@ -77,6 +77,8 @@ live_writer::live_writer(std::string const& directory, live::control& control)
 
   header_->format = live::current;
   header_->pid = getpid();
+  if (struct stat own{}; stat(live::pid_namespace_path, &own) == 0)
+    header_->pid_namespace = own.st_ino;
   header_->profiled = capture::profiled();
   header_->run_start_ns = control.start_ns;
   header_->start_ns = shared_clock().now();

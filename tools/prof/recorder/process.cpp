@@ -8,7 +8,9 @@
 #include <map>
 #include <memory>
 
+#include "common/host_memory.hpp"
 #include "recorder/cold_section.hpp"
+#include "recorder/gpu/join.hpp"
 #include "recorder/range_cost.hpp"
 
 namespace x3d2::prof::recorder {
@@ -42,6 +44,8 @@ void retire_thread(void*) {
   recording* const current = since_fork->current;
   if (!current) return;
   current->file.header().exit_ns = shared_clock().now();
+  unobtrusive const quiet;
+  current->file.header().peak_host_bytes = peak_resident_bytes("/proc/self/status");
   // The exit may come from a signal handler, on a thread that holds the lock.
   if (std::unique_lock const lock{since_fork->cold_mutex, std::try_to_lock}) {
     for (thread_log const* log : current->logs) {
@@ -66,8 +70,10 @@ thread_log& log_for(live::thread_label label) {
   cold_section const section;
   recording& current = current_recording();
   thread_log* log = nullptr;
-  if (current.idle_logs.empty()) {
+  // The main thread gets a new one, so that all its ranges are its own.
+  if (current.idle_logs.empty() || label.id == static_cast<std::uint32_t>(getpid())) {
     log = current.logs.emplace_back(new thread_log{current.file});
+    gpu::follow(*log);
   } else {
     log = current.idle_logs.back();
     current.idle_logs.pop_back();
@@ -80,6 +86,8 @@ thread_log& log_for(live::thread_label label) {
 }
 
 }  // namespace
+
+std::vector<thread_log*> const& all_logs() { return current_recording().logs; }
 
 thread_log& adopt_thread() {
   if (this_thread.is_forking) notice_fork();

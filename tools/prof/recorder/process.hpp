@@ -34,6 +34,10 @@ struct thread_state {
 [[gnu::tls_model("initial-exec")]] inline thread_local thread_state this_thread;
 
 thread_log& adopt_thread();
+
+/// The caller holds a cold_section.
+std::vector<thread_log*> const& all_logs();
+
 void set_thread_name(thread_log& caller, std::uint32_t thread_id, std::string_view text);
 
 /// Every entry point runs through this. It drops a call made while the recorder is already at

@@ -14,14 +14,17 @@ std::uint64_t span_pool::untracked_id() noexcept {
   return last += one_use;
 }
 
-void span_pool::list_open(std::uint32_t thread_id, std::vector<node const*>& into) const {
+std::vector<std::pair<std::uint64_t, node const*>> span_pool::list_open(
+    std::uint32_t thread_id) const {
+  std::vector<std::pair<std::uint64_t, node const*>> open;
   for (block const* slots : blocks_) {
     for (slot const& each : *slots) {
-      if (each.open_id.load() != 0 && each.shown->thread_id == thread_id) {
-        into.push_back(each.held.started_as);
-      }
+      std::uint64_t const id = each.open_id.load();
+      if (id != 0 && each.shown->thread_id == thread_id)
+        open.emplace_back(id, each.held.started_as);
     }
   }
+  return open;
 }
 
 bool span_pool::add_block() {

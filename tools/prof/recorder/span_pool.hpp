@@ -45,7 +45,8 @@ class span_pool {
   /// An id for a range that is not tracked.
   static std::uint64_t untracked_id() noexcept;
 
-  void list_open(std::uint32_t thread_id, std::vector<node const*>& into) const;
+  /// With their ids.
+  std::vector<std::pair<std::uint64_t, node const*>> list_open(std::uint32_t thread_id) const;
 
  private:
   struct alignas(live::alignment) slot {

@@ -30,6 +30,10 @@ thread_log::thread_log(live_writer& file)
       frame_fields_(trace_ ? limits::depth + 1 : 0) {}
 
 int thread_log::push(name const* domain, name const& label, details const& given) {
+  if (int const level = journal() ? push_plainly(domain, label, given) : -1; level >= 0) {
+    tell_journal(gpu::journal::type::entered, shown_.last_event_ns, context_of(depth_));
+    return level;
+  }
   int const level = open_in(domain);
   bool const closes_window = enter_window(label);
   std::uint32_t const depth = depth_;
@@ -45,7 +49,10 @@ int thread_log::push(name const* domain, name const& label, details const& given
 
 int thread_log::pop(name const* domain) {
   if (declined_pop_ns_ == 0) {
-    if (int const level = try_pop<true>(domain); level >= 0) return level;
+    if (int const level = pop_plainly<true>(domain); level >= 0) {
+      tell_journal(gpu::journal::type::left, shown_.last_event_ns, context_of(depth_));
+      return level;
+    }
   }
   std::uint64_t const now =
       declined_pop_ns_ != 0 ? std::exchange(declined_pop_ns_, 0) : clock_.now();
@@ -70,8 +77,10 @@ int thread_log::pop(name const* domain) {
 [[gnu::flatten]] std::uint64_t thread_log::start(name const& label, details const& given) {
   bool const closes_window = enter_window(label);
   node& row = row_for(nullptr, label, kind::start_end, given.origin);
+  std::uint64_t const now = clock_.now();
   auto const id = spans_.open(row, trace_ || given.is_counted() ? &given : nullptr, closes_window,
-                              clock_.now(), shown_.label.id);
+                              now, shown_.label.id);
+  if (id != 0) tell_journal(gpu::journal::type::started, now, &row, id);
   if (id != 0 && !fields_.bytes().empty()) span_pool::fields_of(id).take(fields_);
   if (id != 0) return id;
   file_.note_fold(live::fold::open_ranges);
@@ -90,6 +99,7 @@ int thread_log::pop(name const* domain) {
     if (trace_) fields_.clear();
     if (ended.closes_window) capture::close(file_.header());
   });
+  tell_journal(gpu::journal::type::ended, now, nullptr, id);
 }
 
 void thread_log::instant(kind of, name const& label, details const& given) {
@@ -137,10 +147,16 @@ void thread_log::retire() {
     }
     close_frame(depth_ - 1, now);
   }
+  tell_journal(gpu::journal::type::retired, now, nullptr);
   unframed_ = {};
   shown_.repeats = 0;
   last_closed_ = nullptr;
   ended_.add(file_, tree_, record_);
+}
+
+void thread_log::tell_journal(gpu::journal::type what, std::uint64_t now, node const* range,
+                              std::uint64_t id) const {
+  if (gpu::journal* const kept = journal()) kept->with_room().put(what, now, range, id);
 }
 
 window thread_log::profiled() const noexcept {
@@ -201,6 +217,7 @@ void thread_log::open_frame(name const* domain, node& own, details const& given,
   std::uint64_t const now = clock_.now();
   charge_self_time(now);
   fill_frame(depth_, domain, own, as, now);
+  tell_journal(gpu::journal::type::entered, now, &own);
 }
 
 void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
@@ -225,6 +242,7 @@ void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
   if (trace_) fields_.clear();
   if (closed.closes_window) capture::close(file_.header());
   if (leaves_gap) close_gap(depth);
+  tell_journal(gpu::journal::type::left, now, context_of(depth_));
 }
 
 // Ranges of other domains that outlive a closed one have moved down, and what they enclose from now

@@ -9,6 +9,7 @@
 
 #include "recorder/call_tree.hpp"
 #include "recorder/course_keeper.hpp"
+#include "recorder/gpu/journal.hpp"
 #include "recorder/span_pool.hpp"
 #include "recorder/thread_work.hpp"
 #include "recorder/trace_queue.hpp"
@@ -36,44 +37,14 @@ class alignas(live::alignment) thread_log {
   /// The common case of each, in half the instructions and with no call. For any other, they do
   /// nothing and return -1.
   int try_push(name const* domain, name const& label, details const& given) noexcept {
-    std::uint32_t const depth = depth_;
-    if (!plain_ || depth >= limits::depth) return -1;
-    node* const own = tree_.cached_child(context_of(depth), label, kind::push_pop);
-    if (!own) return -1;
-    frame& opened = stack_[depth];
-    opened.has_details = false;
-    if (given.is_counted()) opened.set_details(given);
-    std::uint64_t const now = clock_.now_by_counter();
-    std::uint64_t const since = std::exchange(shown_.last_event_ns, now);
-    if (depth != 0) stack_[depth - 1].own->statistic.data->self_ns += elapsed(since, now);
-    fill_frame(depth, domain, *own, live::role::timed, now);
-    return own->level;
+    return journal() ? -1 : push_plainly(domain, label, given);
   }
 
-  /// Only with `WithDetails`, which may allocate, does it close a range with a payload or a
-  /// category.
-  template <bool WithDetails = false>
-  int try_pop(name const* domain) noexcept(!WithDetails) {
-    if (!plain_ || depth_ == 0) return -1;
-    std::uint32_t const depth = depth_ - 1;
-    frame const& closed = stack_[depth];
-    if (closed.domain != domain || (closed.has_details && !WithDetails)) return -1;
-    std::uint64_t const now = clock_.now_by_counter();
-    std::uint64_t const ns = elapsed(shown_.frames[depth].begin_ns, now);
-    node& own = *closed.own;
-    std::uint64_t* const bucket = own.bucket_for(ns);
-    if (!bucket || !is_in_present_slice(own, now)) return decline_pop(now);
-    set_depth(depth);
-    last_closed_ = &own;
-    own.statistic.data->self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
-    own.add_duration(ns, *bucket);
-    if (WithDetails && closed.has_details) add_details(own, closed.given, now - ns, now, {});
-    return own.level;
-  }
+  int try_pop(name const* domain) noexcept { return journal() ? -1 : pop_plainly<false>(domain); }
 
   /// Like try_push, but returns zero if it did nothing.
   std::uint64_t try_start(name const& label) noexcept {
-    if (!plain_ || !spans_.has_free_slot()) return 0;
+    if (!plain_ || !spans_.has_free_slot() || journal()) return 0;
     node* const row = tree_.cached_child(nullptr, label, kind::start_end);
     return row ? spans_.open(*row, nullptr, false, clock_.now_by_counter(), shown_.label.id) : 0;
   }
@@ -108,9 +79,11 @@ class alignas(live::alignment) thread_log {
   }
 
   /// The start/end ranges that this thread started, and that are open.
-  void list_started(std::vector<node const*>& into) const {
-    spans_.list_open(shown_.label.id, into);
-  }
+  auto list_started() const { return spans_.list_open(shown_.label.id); }
+
+  /// Null unless the GPU is traced. Any thread may give it one.
+  gpu::journal* journal() const noexcept { return live::observe(journal_); }
+  void keep_journal(gpu::journal& kept) noexcept { live::publish(journal_, &kept); }
 
   live_writer& file() const noexcept { return file_; }
   live::thread& shown() const noexcept { return shown_; }
@@ -169,13 +142,51 @@ class alignas(live::alignment) thread_log {
     set_depth(depth + 1);
   }
 
-  // pop() takes this time. With a later one it might prepare for a longer range than try_pop()
+  int push_plainly(name const* domain, name const& label, details const& given) noexcept {
+    std::uint32_t const depth = depth_;
+    if (!plain_ || depth >= limits::depth) return -1;
+    node* const own = tree_.cached_child(context_of(depth), label, kind::push_pop);
+    if (!own) return -1;
+    frame& opened = stack_[depth];
+    opened.has_details = false;
+    if (given.is_counted()) opened.set_details(given);
+    std::uint64_t const now = clock_.now_by_counter();
+    std::uint64_t const since = std::exchange(shown_.last_event_ns, now);
+    if (depth != 0) stack_[depth - 1].own->statistic.data->self_ns += elapsed(since, now);
+    fill_frame(depth, domain, *own, live::role::timed, now);
+    return own->level;
+  }
+
+  // Only with `WithDetails`, which may allocate, does it close a range with a payload or a
+  // category.
+  template <bool WithDetails>
+  int pop_plainly(name const* domain) noexcept(!WithDetails) {
+    if (!plain_ || depth_ == 0) return -1;
+    std::uint32_t const depth = depth_ - 1;
+    frame const& closed = stack_[depth];
+    if (closed.domain != domain || (closed.has_details && !WithDetails)) return -1;
+    std::uint64_t const now = clock_.now_by_counter();
+    std::uint64_t const ns = elapsed(shown_.frames[depth].begin_ns, now);
+    node& own = *closed.own;
+    std::uint64_t* const bucket = own.bucket_for(ns);
+    if (!bucket || !is_in_present_slice(own, now)) return decline_pop(now);
+    set_depth(depth);
+    last_closed_ = &own;
+    own.statistic.data->self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
+    own.add_duration(ns, *bucket);
+    if (WithDetails && closed.has_details) add_details(own, closed.given, now - ns, now, {});
+    return own.level;
+  }
+
+  // pop() takes this time. With a later one it might prepare for a longer range than pop_plainly()
   // meets, and so be needed every time.
   int decline_pop(std::uint64_t now) noexcept {
     declined_pop_ns_ = now;
     return -1;
   }
 
+  void tell_journal(gpu::journal::type what, std::uint64_t now, node const* range,
+                    std::uint64_t id = 0) const;
   window profiled() const noexcept;
   bool enter_window(name const& label) noexcept;
   int open_in(name const* domain) noexcept;
@@ -200,6 +211,7 @@ class alignas(live::alignment) thread_log {
   live::thread& shown_ = *record_.data;
   bool plain_;  ///< The cheap clock, no window, no timeline, and nothing folded so far.
   std::uint32_t depth_ = 0;
+  gpu::journal* journal_ = nullptr;
   node const* last_closed_ = nullptr;
   std::uint64_t declined_pop_ns_ = 0;
   unframed_ranges unframed_;

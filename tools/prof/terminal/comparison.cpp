@@ -143,8 +143,10 @@ void add_comparison(page& out, comparison const& compared, view_options const& v
                {"New GPU"},
                {"Change"},
                {"Spread"},
-               {"Old calls", false, 2},
-               {"New calls", false, 1}},
+               {"Old GPU idle", false, 2},
+               {"New GPU idle", false, 1},
+               {"Old calls", false, 4},
+               {"New calls", false, 3}},
               {}};
   add_time_cells(shown.rows.emplace_back(1, whole_run), compared.run_ns, true, true);
   shown.rows.back().resize(shown.columns.size());
@@ -156,7 +158,10 @@ void add_comparison(page& out, comparison const& compared, view_options const& v
     if (compared.tree.rows[index].measured.gpu.total_ns() != 0) {
       add_time_cells(cells, range.gpu_ns, range.was_there(), range.is_there());
     }
-    cells.resize(shown.columns.size() - 2);
+    cells.resize(shown.columns.size() - 4);
+    for (repeats const* idle_ns : {&range.gpu_idle_ns.before, &range.gpu_idle_ns.after}) {
+      cells.push_back(idle_ns->median() == 0 ? "-" : duration_text(idle_ns->median()));
+    }
     cells.push_back(calls_text(range.calls.before));
     cells.push_back(calls_text(range.calls.after));
   }

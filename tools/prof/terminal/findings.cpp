@@ -26,6 +26,35 @@ std::string text_of(slowest_rank const& found) {
   return text + formatted(" About as slow: {}.", ranks_text(runs_in(found.about_as_slow)));
 }
 
+std::string text_of(gpu_limit const& found) {
+  std::string const where = (found.range ? "in " + label_text(*found.range) : "outside any range") +
+                            (found.inside ? " (in " + label_text(*found.inside) + ")" : "");
+  std::string const stake = formatted("{}{} ({} of the steady run)", duration_text(found.ns),
+                                      found.per_rank ? " per rank" : "", percent_text(found.share));
+  switch (found.why) {
+    case gpu_limit::host_work:
+      return formatted(
+          "GPU idle: {}, the host leaves the GPU without work for {}. Make that part quicker, or "
+          "overlap it with the GPU's work.",
+          where, stake);
+    case gpu_limit::launches:
+      return formatted(
+          "Launch-bound: {}, a kernel runs for {} and takes the host {} to launch, which leaves "
+          "the GPU idle for {}. Fuse the kernels, or launch them as a CUDA graph.",
+          where, duration_text(found.kernel_ns), duration_text(found.launch_ns), stake);
+    case gpu_limit::pageable_copies:
+      return formatted(
+          "Pageable copies: {}, they hold up the host for {} while nothing else runs on the GPU. "
+          "Use pinned memory, from cudaMallocHost or pin_memory, and copy asynchronously.",
+          where, stake);
+    default:
+      return formatted(
+          "Allocations: {}, allocating and freeing memory again and again leaves the GPU idle for "
+          "{}. Keep the memory and reuse it, or take it from a pool.",
+          where, stake);
+  }
+}
+
 std::string text_of(slowest_thread const& found) {
   return formatted(
       "Slowest thread: {}{} works for {} in {}, against {} for {}.", thread_text(found.where),

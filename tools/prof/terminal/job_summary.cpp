@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "model/job_check.hpp"
@@ -69,9 +70,10 @@ void add_job_heading(page& out, profile const& job, std::vector<std::string> con
 
 void add_rank_notes(page& out, profile const& job, view_options const& view) {
   ranks_by_text notes;
-  for (auto const& note : job.notes) notes.try_emplace(note);
+  for (auto const& note : sentences_of(job.notes)) notes.try_emplace(note);
   for (auto const& rank : job.ranks) {
-    for (auto const& note : rank.notes) notes[note].push_back(rank.run.rank.value_or(0));
+    for (auto const& note : sentences_of(rank.notes))
+      notes[note].push_back(rank.run.rank.value_or(0));
   }
   std::vector<std::string> lines;
   for (auto const& [text, ranks] : notes) {

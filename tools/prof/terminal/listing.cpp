@@ -1,6 +1,7 @@
 #include "terminal/listing.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "formats/names.hpp"
@@ -19,14 +20,31 @@ std::string indented(row_tree::row const& row, std::size_t depth, bool skips_lev
   return row.of == kind::start_end ? name + " (start/end)" : name;
 }
 
-// A deep tree would fill a short table with outer ranges that do nothing themselves.
+// A deep tree would fill a short table with outer ranges that do nothing themselves, and a
+// library's threads would crowd out the main thread, whose outer ranges tell the story of the run.
 void keep_heaviest(std::vector<std::size_t>& heaviest_first, std::size_t most,
-                   listing::weigher const& own_weight) {
+                   listing::weigher const& own_weight, row_tree const& tree) {
   constexpr std::size_t most_pinned = 4;
   std::vector<std::size_t> pinned(std::min(most_pinned, most * 3 / 5));
   std::partial_sort_copy(
       heaviest_first.begin(), heaviest_first.end(), pinned.begin(), pinned.end(),
       [&](auto left, auto right) { return own_weight(left) > own_weight(right); });
+  auto const is_main = [&](std::size_t index) {
+    return tree.rows[index].measured.on_main_thread != 0;
+  };
+  if (!std::all_of(heaviest_first.begin(), heaviest_first.end(), is_main)) {
+    std::vector<std::size_t> outer;
+    std::copy_if(heaviest_first.begin(), heaviest_first.end(), std::back_inserter(outer),
+                 [&](std::size_t index) {
+                   return is_main(index) && tree.rows[index].level == 1 &&
+                          std::count(pinned.begin(), pinned.end(), index) == 0;
+                 });
+    // If they are too many, those in a domain are likely to be a library's.
+    std::stable_partition(outer.begin(), outer.end(),
+                          [&](std::size_t index) { return tree.rows[index].id.domain.empty(); });
+    outer.resize(std::min(outer.size(), (most - pinned.size()) * 2 / 3));
+    pinned.insert(pinned.end(), outer.begin(), outer.end());
+  }
   std::size_t room = most - pinned.size();
   std::vector<std::size_t> kept;
   for (std::size_t const index : heaviest_first) {
@@ -71,7 +89,7 @@ listing::listing(row_tree const& tree, weigher const& weight, std::size_t most, 
                            [&](std::size_t index) { return rows[index].parent != row_tree::root; });
     };
     auto const inner_rows_before = inner_rows();
-    keep_heaviest(chosen, most, own_weight ? own_weight : weight);
+    keep_heaviest(chosen, most, own_weight ? own_weight : weight, tree);
     inner_rows_hidden_ = inner_rows() < inner_rows_before;
   }
 

@@ -57,10 +57,11 @@ void add_open_ranges(page& out, profile const& shown, view_options const& view) 
   }
   for (auto const& group : open_groups_of(shown)) lines.push_back(group_text(group));
   add_list(out,
-           !shown.ranks.empty()              ? "Open ranges:"
-           : end.how == ending::way::running ? "Open now:"
-           : end.cut_short()                 ? "Open when the program ended:"
-                                             : "Unclosed when the program ended:",
+           !shown.ranks.empty()                 ? "Open ranges:"
+           : end.how == ending::way::running    ? "Open now:"
+           : end.how == ending::way::unrecorded ? "Open when the report ended:"
+           : end.cut_short()                    ? "Open when the program ended:"
+                                                : "Unclosed when the program ended:",
            lines, view);
 }
 

@@ -1,10 +1,12 @@
 #include "terminal/prose.hpp"
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "terminal/comparison.hpp"
 #include "terminal/findings.hpp"
 #include "terminal/job_summary.hpp"
+#include "terminal/memory_text.hpp"
 #include "terminal/open_ranges.hpp"
 #include "terminal/rank_table.hpp"
 #include "terminal/run_settings.hpp"
@@ -33,11 +35,12 @@ std::string notes_of(profile const& measured) {
   view_options const view;
   page out;
   add_settings(out, measured.run, measured.tree);
+  add_memory_peaks(out, measured.memory, view.all);
   add_open_ranges(out, measured, view);
   add_imbalances(out, measured, view);
   add_mpi_advice(out, measured);
   if (measured.ranks.empty()) {
-    for (auto const& note : measured.notes) out.line(note);
+    for (auto const& note : sentences_of(measured.notes)) out.line(note);
   } else {
     add_rank_notes(out, measured, view);
   }

@@ -11,6 +11,7 @@ namespace {
 void explain_no_ranges(page& out, run_description const& run) {
   out.gap();
   out.line("No range arrived. The likely causes:");
+  if (run.end.how == ending::way::unrecorded) out.line("nsys was not told to trace nvtx.", 2);
   if (run.window_ns == 0) {
     out.line(formatted("The window X3D2_NVTX_CAPTURE={} never opened: no range reached that entry.",
                        run.capture),

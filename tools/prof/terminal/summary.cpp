@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "model/job.hpp"
@@ -10,6 +11,7 @@
 #include "terminal/breakdown_tables.hpp"
 #include "terminal/findings.hpp"
 #include "terminal/job_summary.hpp"
+#include "terminal/memory_text.hpp"
 #include "terminal/open_ranges.hpp"
 #include "terminal/range_choice.hpp"
 #include "terminal/rank_table.hpp"
@@ -53,12 +55,14 @@ view_options narrow_to_range(page& out, profile& shown, view_options view) {
 }
 
 void add_closing_notes(page& out, profile const& shown, view_options const& view) {
+  if (!shown.memory.empty()) out.gap();
+  add_memory_peaks(out, shown.memory, view.all);
   out.note_omissions();
   add_open_ranges(out, shown, view);
   add_imbalances(out, shown, view);
   if (!shown.ranks.empty()) return add_rank_notes(out, shown, view);
   if (!shown.notes.empty()) out.gap();
-  for (auto const& note : shown.notes) out.line(note);
+  for (auto const& note : sentences_of(shown.notes)) out.line(note);
 }
 
 void add_measured(page& out, profile shown, view_options const& view) {

@@ -39,6 +39,7 @@ comparison write_ranges(json_writer& out, experiment const& before, experiment c
         write_change(out, "calls", range.calls);
         write_change(out, "host", range.host_ns);
         write_change(out, "gpu", range.gpu_ns);
+        write_change(out, "gpu_idle", range.gpu_idle_ns);
         write_histograms(out, {&old_calls[index].durations, &new_calls[index].durations});
       });
   return compared;

@@ -123,6 +123,8 @@ void write_range(json_writer& out, row_tree::row const& row, time_split const& s
   write_figure(out, "gpu_wait", split.waiting_ns - split.mpi_ns);
   write_figure(out, "gpu", of.gpu.total_ns());
   write_figure(out, "other_gpu", of.gpu.other_threads_ns);
+  write_figure(out, "gpu_idle", of.gpu.idle_ns);
+  write_figure(out, "gpu_memory", of.gpu.peak_bytes);
 }
 
 void write_paths(json_writer& out, profile const& measured) {

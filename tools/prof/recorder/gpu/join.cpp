@@ -1,160 +1,129 @@
 #include "recorder/gpu/join.hpp"
 
-#include <map>
 #include <mutex>
 
 #include "recorder/cold_section.hpp"
-#include "recorder/gpu/busy_time.hpp"
+#include "recorder/gpu/journal_reader.hpp"
 #include "recorder/gpu/launch_tally.hpp"
-#include "recorder/gpu/ledger.hpp"
+#include "recorder/process.hpp"
 
 namespace x3d2::prof::recorder::gpu {
-namespace {
-
-// A launch takes a few microseconds, unless the driver's queue is full.
-constexpr std::uint64_t slow_call_ns = 10'000;
-constexpr std::ptrdiff_t long_queue = 64;
-
-struct device {
-  busy_time busy;
-  live::gpu_device* shown = nullptr;
-};
 
 struct join_state {
+  explicit join_state(live::header& header) : rules{header.gpu} {}
+
   std::mutex mutex;  ///< Also guards the GPU figures of every range.
-  ledger launches;
+  charging::ledger rules;
+  journal_reader journals;
   launch_tally by_range;
-  std::map<std::uint32_t, device> devices;
+
+  void catch_up() { rules.settle(journals.read_into(rules)); }
 };
 
-join_state& the_state() {
-  static auto* const only = new join_state;
-  return *only;
-}
+namespace {
 
 template <class Action>
 void with_state(Action action) noexcept {
   with_log([&](thread_log& log) {
-    std::lock_guard const lock{the_state().mutex};
-    action(log, the_state());
+    join_state* const state = since_fork->gpu;
+    if (!state) return;
+    std::lock_guard const lock{state->mutex};
+    action(log, *state);
   });
 }
 
-gpu_time time_of(gpu_work const& work) {
-  std::uint64_t const ns = work.end_ns - work.begin_ns;
-  return {work.of == kind::kernel ? ns : 0, work.of == kind::copy ? ns : 0,
-          work.of == kind::memset ? ns : 0};
+void follow_all_threads(live::header& header) {
+  cold_section const section;
+  since_fork->gpu = new join_state{header};
+  for (thread_log* each : all_logs()) follow(*each);
 }
 
-void add_busy_time(device& to, gpu_work const& work, live_writer& file) {
-  if (!to.shown) {
-    cold_section const section;
-    auto const fill = [&](live::gpu_device& record) { record.first_ns = work.begin_ns; };
-    to.shown = file.append<live::gpu_device>(fill).data;
-  }
-  to.shown->first_ns = std::min(to.shown->first_ns, work.begin_ns);
-  to.shown->last_ns = std::max(to.shown->last_ns, work.end_ns);
-  to.shown->busy_ns += to.busy.add(work.begin_ns, work.end_ns);
-}
-
-// A call that only queues work still blocks if the queue is full, or if it copies to or from
-// pageable memory. Only the records show whether a slow call was one of these.
-void settle(ledger& launches, ledger::iterator const& call, gpu_work const& work) {
-  call->awaited_kernel = nullptr;
-  call->done_ns = work.end_ns;
-  if (call->returned_ns == 0) return;
-  bool const outlasted_copy = work.of == kind::copy && work.end_ns <= call->returned_ns;
-  if (!outlasted_copy && !launches.had_backlog(call, long_queue)) return;
-  call->ranges.credit({0, 0, 0, std::exchange(call->returned_ns, 0) - call->called_ns});
-}
-
-// Returns whether the work belongs in the profile.
-bool credit(join_state& state, std::uint32_t id, std::uint32_t graph, gpu_work const& work,
-            live_writer& file) {
-  ledger& launches = state.launches;
-  live::header& header = file.header();
-  launch const* origin =
-      id == 0 && graph != 0 ? launches.find_graph(graph, work.begin_ns) : nullptr;
-  auto const call = id != 0 ? launches.find(id) : launches.end();
-  if (call != launches.end()) origin = &*call;
-  if (origin && !origin->ranges.is_profiled()) return false;
-  if (work.begin_ns == 0 || work.end_ns < work.begin_ns) {
-    ++header.gpu_unfinished;
-    return false;
-  }
-  if (call != launches.end()) settle(launches, call, work);
-  if (origin) {
-    origin->ranges.credit(time_of(work));
-    state.by_range.add(origin->ranges, work, file);
-  } else {
-    std::uint64_t begin = work.begin_ns, end = work.end_ns;
-    if (!capture::profiled().clip(begin, end)) return false;
-    ++header.gpu_unmatched;
-  }
-  if (!origin || !origin->ranges.is_in_a_range()) {
-    header.gpu_outside_ranges_ns += work.end_ns - work.begin_ns;
-  }
-  return true;
+void show_awaited(charging::known_call const* oldest, live_writer& file) {
+  live::awaited_kernel& shown = file.header().awaited;
+  if (!oldest) return live::publish(shown.kernel, live::record_id{0});
+  cold_section const section;
+  node const* const range = node_of(oldest->where.range);
+  shown.statistic = range ? range->statistic.id : 0;
+  shown.launched_ns = oldest->begin_ns;
+  live::publish(shown.kernel, file.id_of(static_cast<name const*>(oldest->kernel)));
 }
 
 }  // namespace
 
-void note_launch(launch_call const& call) noexcept {
-  bool const is_full = with_log([&](thread_log& log) {
-    attribution ranges{log};
-    bool const awaited = !call.kernel.empty() && ranges.is_profiled();
-    return the_state().launches.arriving.add({call.correlation_id, call.graph, std::move(ranges),
-                                              awaited ? &intern(nullptr, call.kernel) : nullptr,
-                                              call.called_ns});
-  });
-  if (is_full) with_state([](thread_log&, join_state& state) { state.launches.admit_arrivals(); });
+journal& journal::with_room() {
+  while (!has_room()) {
+    unobtrusive const quiet;
+    join_state& state = *since_fork->gpu;
+    std::lock_guard const lock{state.mutex};
+    state.catch_up();
+  }
+  return *this;
 }
 
-void note_return(std::uint32_t correlation_id, std::uint64_t called_ns, std::uint64_t returned_ns,
-                 bool succeeded) noexcept {
-  if (succeeded && elapsed(called_ns, returned_ns) < slow_call_ns) return;
-  with_state([&](thread_log&, join_state& state) {
-    auto const call = state.launches.find(correlation_id);
-    if (call == state.launches.end()) return;
-    if (succeeded) {
-      call->returned_ns = returned_ns;
-    } else {
-      call->awaited_kernel = nullptr;
+void note_call(charging::cuda_call const& call, std::string_view kernel) noexcept {
+  with_log([&](thread_log& log) {
+    journal* const kept = log.journal();
+    if (!kept) return;
+    std::uint64_t const now = shared_clock().now();
+    if (!std::exchange(kept->knows_started, true)) {
+      for (auto const& [id, range] : log.list_started()) {
+        kept->with_room().put(journal::type::started, now, range, id);
+      }
     }
+    kept->with_room().put({now,
+                           journal::type::called,
+                           call.does,
+                           {},
+                           static_cast<std::uint16_t>(call.function),
+                           kernel.empty() ? nullptr : &intern(nullptr, kernel),
+                           std::uint64_t{call.graph} << 32 | call.id});
   });
 }
 
-void note_wait(std::uint64_t begin_ns, std::uint64_t end_ns) noexcept {
-  if (!capture::profiled().clip(begin_ns, end_ns)) return;
-  with_state([&](thread_log& log, join_state&) {
-    attribution{log}.credit({0, 0, 0, end_ns - begin_ns});
+void note_return(charging::outcome result) noexcept {
+  with_log([&](thread_log& log) {
+    journal* const kept = log.journal();
+    if (!kept) return;
+    kept->with_room().put(
+        {shared_clock().now(), journal::type::returned, {}, result, 0, nullptr, 0});
   });
 }
 
-void note_work(std::uint32_t correlation_id, gpu_work const& work, std::uint32_t graph) noexcept {
+void note_work(work_record const& work) noexcept {
   with_state([&](thread_log& log, join_state& state) {
-    if (!credit(state, correlation_id, graph, work, log.file())) return;
-    add_busy_time(state.devices[work.device], work, log.file());
-    log.add(work);
+    if (!state.rules.knows_call(work.id)) state.catch_up();
+    auto const where = state.rules.add(work);
+    if (!where) return;
+    gpu_work const shown{work.of,     work.name,   work.begin_ns, work.end_ns,
+                         work.device, work.stream, work.bytes};
+    state.by_range.add(*where, shown, log.file());
+    log.add(shown);
+  });
+}
+
+void note_memory(charging::memory_change const& change) noexcept {
+  with_state([&](thread_log&, join_state& state) {
+    if (!state.rules.knows_call(change.id)) state.catch_up();
+    state.rules.add(change);
   });
 }
 
 void note_dropped(std::size_t records) noexcept {
-  with_state([&](thread_log& log, join_state&) { log.file().header().gpu_dropped += records; });
+  with_state([&](thread_log&, join_state& state) { state.rules.add_dropped(records); });
 }
 
-void note_collected(std::uint64_t until_ns) noexcept {
+void note_collected(charging::ledger::collection so_far, bool is_last) noexcept {
   with_state([&](thread_log& log, join_state& state) {
-    live::header& header = log.file().header();
-    launch const* const oldest = state.launches.oldest_awaited();
-    if (!oldest || oldest->called_ns >= until_ns || header.gpu_dropped != 0) {
-      return live::publish(header.awaited.kernel, live::record_id{0});
-    }
-    cold_section const section;
-    node const* const range = oldest->ranges.innermost();
-    header.awaited.statistic = range ? range->statistic.id : 0;
-    header.awaited.launched_ns = oldest->called_ns;
-    live::publish(header.awaited.kernel, log.file().id_of(oldest->awaited_kernel));
+    charging::ledger& rules = state.rules;
+    auto& [finished_ns, launched_ns] = rules.collected;
+    finished_ns = std::max(finished_ns, so_far.finished_ns);
+    launched_ns = std::max(launched_ns, so_far.launched_ns);
+    state.catch_up();
+    if (is_last) rules.finish();
+    rules.publish_costs();
+    auto const* const oldest = rules.oldest_awaited();
+    bool const is_late = oldest && oldest->begin_ns < finished_ns;
+    show_awaited(is_late ? oldest : nullptr, log.file());
   });
 }
 
@@ -168,9 +137,15 @@ void note_stream_name(void* stream, std::string_view name) noexcept {
 
 void note_start(std::string_view problem) noexcept {
   with_log([&](thread_log& log) {
-    copy_text(log.file().header().gpu_problem, problem);
-    log.file().header().used_gpu = problem.empty();
+    live::header& header = log.file().header();
+    copy_text(header.gpu_problem, problem);
+    header.used_gpu = problem.empty();
+    if (problem.empty()) follow_all_threads(header);
   });
+}
+
+void follow(thread_log& log) {
+  if (join_state* const state = since_fork->gpu) state->journals.follow(log);
 }
 
 }  // namespace x3d2::prof::recorder::gpu

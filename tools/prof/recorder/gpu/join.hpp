@@ -1,8 +1,5 @@
-// Joins the GPU's records of its work to the ranges that launched it. It knows nothing of CUPTI.
-//
-// A launch and its records share a correlation id. Records come late, in any order and on any
-// thread; a graph launch has many, and a launch during stream capture has none. The records from
-// inside a graph's conditional node have no id, and name only their graph.
+// Feeds the threads' ranges, their CUDA calls and the GPU's records to the rules of charging/. It
+// knows nothing of CUPTI.
 #pragma once
 
 #include <atomic>
@@ -10,37 +7,28 @@
 #include <optional>
 #include <string_view>
 
+#include "charging/ledger.hpp"
 #include "recorder/thread_log.hpp"
 
 namespace x3d2::prof::recorder::gpu {
 
-/// A launch is remembered for this many later ones.
-inline constexpr std::size_t remembered_launches = 250'000;
+/// Before and after a call, on the thread that makes it. `kernel` is given if its record is due.
+void note_call(charging::cuda_call const& call, std::string_view kernel = {}) noexcept;
+void note_return(charging::outcome result = charging::outcome::done) noexcept;
 
-/// For the launch of a graph whose id cannot be had.
-inline constexpr std::uint32_t unknown_graph = UINT32_MAX;
-
-struct launch_call {
-  std::uint32_t correlation_id;
-  std::uint64_t called_ns = 0;
-  std::string_view kernel{};  ///< If the record of one kernel is due.
-  std::uint32_t graph = 0;
+struct work_record : charging::work {
+  std::string_view name{};
+  std::uint32_t stream = 0;
+  nvtx::tool::number bytes{};
 };
 
-// These three are called on the thread that calls CUDA: before a launch, after it, and after a call
-// whose purpose is to block until the GPU is done.
-void note_launch(launch_call const& call) noexcept;
-void note_return(std::uint32_t correlation_id, std::uint64_t called_ns, std::uint64_t returned_ns,
-                 bool succeeded) noexcept;
-void note_wait(std::uint64_t begin_ns, std::uint64_t end_ns) noexcept;
-
-void note_work(std::uint32_t correlation_id, gpu_work const& work,
-               std::uint32_t graph = 0) noexcept;
+/// Records may come on any thread. A change of no bytes only says that its call has had its record.
+void note_work(work_record const& work) noexcept;
+void note_memory(charging::memory_change const& change) noexcept;
 void note_dropped(std::size_t records) noexcept;
 
-/// Says that all work that had finished by then has been noted, so that a kernel launched earlier
-/// and still without a record is what the GPU is at.
-void note_collected(std::uint64_t until_ns) noexcept;
+/// Says how far the records have come, and so which kernel the GPU is at.
+void note_collected(charging::ledger::collection so_far, bool is_last = false) noexcept;
 
 /// Gives the id that a stream has in records. Null until the GPU is traced.
 inline std::atomic<std::optional<std::uint32_t> (*)(void* stream)> id_of_stream;
@@ -49,5 +37,8 @@ void note_stream_name(void* stream, std::string_view name) noexcept;
 
 /// Says that the program uses CUDA and, with a `problem`, why its GPU times will be missing.
 void note_start(std::string_view problem) noexcept;
+
+/// Gives a thread's log its journal if the GPU is traced. The caller holds a cold_section.
+void follow(thread_log& log);
 
 }  // namespace x3d2::prof::recorder::gpu

@@ -4,17 +4,17 @@
 #include <tuple>
 
 #include "recorder/cold_section.hpp"
-#include "recorder/gpu/attribution.hpp"
+#include "recorder/gpu/journal_reader.hpp"
 
 namespace x3d2::prof::recorder::gpu {
 
 /// Counts GPU work by its name and by the range that launched it. Calls must not overlap.
 class launch_tally {
  public:
-  void add(attribution const& ranges, gpu_work const& work, live_writer& file) {
+  void add(charging::place const& where, gpu_work const& work, live_writer& file) {
     name const* const label = &intern(nullptr, work.name);
-    ranges.visit_innermost([&](node const* range, bool other_threads) {
-      if (auto* const share = find_or_add({range, label, work.of, other_threads}, file)) {
+    where.visit_innermost([&](charging::account const& range, bool other_threads) {
+      if (auto* const share = find_or_add({node_of(&range), label, work.of, other_threads}, file)) {
         ++share->count;
         share->total_ns += work.end_ns - work.begin_ns;
       }

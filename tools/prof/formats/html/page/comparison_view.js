@@ -73,6 +73,7 @@ const comparisonColumns = (report) => [
     text: (_, row) => spreadText(row.host),
   },
   ...changeColumns("gpu", "GPU "),
+  ...changeColumns("gpu_idle", "GPU idle "),
 ];
 
 /** The ranges whose own time changed the most, so that no change is listed again for its parent. */
@@ -205,6 +206,7 @@ function comparisonDetails(report, row) {
         {},
         line("Host time", row.host, durationText, growthLabel),
         line("GPU time", row.gpu, durationText, growthLabel),
+        line("GPU idle", row.gpu_idle, durationText, growthLabel),
         line("Calls", row.calls, countText, (calls) => signed(deltaOf(calls), countText)),
       ),
     ),

@@ -142,6 +142,8 @@ export function profileDetails(report, row) {
       painted("GPU waiting", "gpu_wait"),
       painted("GPU time", "gpu"),
       painted("Other threads", "other_gpu"),
+      ["GPU idle", time(row.gpu_idle)],
+      ["Peak GPU memory", row.gpu_memory && amountText(row.gpu_memory, "B")],
       ...(isInstant
         ? [payload("Last", "last"), payload("Min", "min"), payload("Max", "max")]
         : [payload(row.list === "gpu_work" ? "Bytes" : "Payload", "sum")]),

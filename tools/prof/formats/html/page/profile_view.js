@@ -53,6 +53,13 @@ const rangeColumns = (report) => [
   timeColumn("GPU wait", "gpu_wait", "Blocked on the GPU, inner ranges included"),
   timeColumn("GPU time", "gpu", "Of the work launched inside, inner ranges included"),
   timeColumn("Others' GPU", "other_gpu", "Launched meanwhile by threads that had no range open"),
+  timeColumn("GPU idle", "gpu_idle", "While it was open, the GPU had nothing to run"),
+  {
+    title: "GPU memory",
+    help: "The most that the process held while it was open",
+    value: (row) => row.gpu_memory,
+    text: (bytes) => amountText(bytes, "B"),
+  },
   timeColumn("Mean", "mean"),
   timeColumn("Max", "max"),
   rateColumn,

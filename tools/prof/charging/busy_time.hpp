@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <deque>
 
-namespace x3d2::prof::recorder::gpu {
+namespace x3d2::prof::charging {
 
 /// The time for which a device did any work, from intervals that overlap and come out of order.
 class busy_time {
@@ -45,4 +45,4 @@ class busy_time {
   std::uint64_t settled_ns_ = 0;
 };
 
-}  // namespace x3d2::prof::recorder::gpu
+}  // namespace x3d2::prof::charging

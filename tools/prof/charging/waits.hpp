@@ -1,0 +1,47 @@
+// How long a call waited for the GPU, from the times alone.
+//
+// A call waited only if work ended while it lasted, and only for as long as the GPU had that work.
+// What the same function usually takes when nothing holds it up is not waiting.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <queue>
+
+#include "charging/events.hpp"
+
+namespace x3d2::prof::charging {
+
+class wait_judge {
+ public:
+  /// When the work that was unfinished at a call's beginning would end.
+  struct backlog {
+    std::uint64_t first_end_ns = never, last_end_ns = 0;
+  };
+
+  /// Takes every call in the order of their beginnings, once its work is known.
+  backlog begin(known_call const& call);
+
+  /// Takes a call that has returned, with what begin() gave for it.
+  std::uint64_t wait_ns(known_call const& call, backlog ahead);
+
+ private:
+  /// The latest times of a function's calls that nothing held up.
+  class usual_cost {
+   public:
+    void add(std::uint64_t ns) noexcept { latest_ns_[count_++ % latest_ns_.size()] = ns; }
+    std::uint64_t ns() const noexcept;
+
+   private:
+    std::array<std::uint64_t, 5> latest_ns_{};
+    std::size_t count_ = 0;
+  };
+
+  using ends = std::pair<std::uint64_t, std::uint64_t>;  ///< The last and the first of a launch.
+  std::priority_queue<ends, std::vector<ends>, std::greater<>> unfinished_;
+  std::uint64_t last_end_ns_ = 0;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, usual_cost> costs_;  ///< By function and graph.
+};
+
+}  // namespace x3d2::prof::charging
