@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from exports import unpacked
 from harness import program, tool
 from profiling import MS, actor, prof, stored
 
@@ -308,3 +309,13 @@ def test_a_diff_gives_no_arrow_to_repeats_that_overlap(page):
     assert column(page, "Change") == ["▲ +140.0%", "+20.0%"]
     assert column(page, "Spread")[1] == "−30.0% to +40.0%"
     assert page.texts(".changes th") == ["slower"]
+
+
+def test_a_report_of_nsight_systems_shows_idle_time_memory_and_its_finding(page):
+    show(page, "report", unpacked("starved"))
+    idle = dict(zip(column(page, "Range"), column(page, "GPU idle"), strict=True))
+    assert idle["read"] == "120 ms" and "GPU idle: in read" in page.texts("body")[0]
+    show(page, "report", unpacked("memory"))
+    assert column(page, "GPU memory")[0] == "524 MB"
+    show(page, "diff", unpacked("torch_fed"), unpacked("torch_starved"))
+    assert "1.21 s" in column(page, "GPU idle new")
