@@ -33,6 +33,14 @@ device_array<T> allocate_on_device(index_t count) {
   return {static_cast<T*>(memory), cudaFree};
 }
 
+using event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+
+inline event make_event(unsigned flags = cudaEventDefault) {
+  cudaEvent_t made = nullptr;
+  check(cudaEventCreateWithFlags(&made, flags), "create an event");
+  return {made, cudaEventDestroy};
+}
+
 inline void require_device_memory(double bytes) {
   std::size_t available = 0;
   std::size_t total = 0;
@@ -48,6 +56,14 @@ inline std::string try_select_gpu(int choice) {
   if (status == cudaSuccess) status = cudaSetDevice(choice % count);
   if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing or too old";
   return status == cudaSuccess ? "" : cudaGetErrorString(status);
+}
+
+inline int gpu_attribute(cudaDeviceAttr which) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "query the GPU");
+  check(cudaDeviceGetAttribute(&value, which, device), "query the GPU");
+  return value;
 }
 
 inline std::string gpu_name() {

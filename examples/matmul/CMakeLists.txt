@@ -3,6 +3,10 @@ if(NOT TARGET CUDA::cublas)
   return()
 endif()
 
-add_executable(matmul main.cpp options.cpp experiment.cpp simple.cu tuned.cu)
-target_link_libraries(matmul PRIVATE examples_common CUDA::cudart_static CUDA::cublas)
-x3d2_nvtx_enable_source_view(matmul)
+# A library, so that the tests can give the kernels other inputs.
+add_library(matmul_kernels OBJECT simple.cu tuned.cu tensor.cu)
+target_link_libraries(matmul_kernels PUBLIC examples_common CUDA::cudart_static CUDA::cublas)
+x3d2_nvtx_enable_source_view(matmul_kernels)
+
+add_executable(matmul main.cpp options.cpp experiment.cpp)
+target_link_libraries(matmul PRIVATE matmul_kernels)

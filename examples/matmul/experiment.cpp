@@ -12,6 +12,7 @@ namespace nvtx = x3d2::nvtx;
 using examples::allocate_on_device;
 using examples::bytes_of;
 using examples::check;
+using examples::make_event;
 
 struct domain {
   static constexpr char const* name = "matmul";
@@ -21,12 +22,6 @@ using range = nvtx::scoped_range_in<domain>;
 void check(cublasStatus_t status, char const* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   throw std::runtime_error{fmt::format("cannot {}: {}", action, cublasGetStatusString(status))};
-}
-
-auto make_event() {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event), "create an event");
-  return std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>{event, cudaEventDestroy};
 }
 
 template <class T>
@@ -47,17 +42,21 @@ experiment::experiment(options const& chosen) {
   index_t const c_size = index_t{chosen.m} * chosen.n;
   double const product_bytes = static_cast<double>(c_size) * (sizeof(float) + sizeof(double));
   double const factor_bytes = static_cast<double>(a_size + b_size) * sizeof(float);
-  examples::require_device_memory(factor_bytes + product_bytes);
+  index_t const workspace_bytes =
+      chosen.has(kernel::tensor) ? tensor_workspace_bytes(chosen.m, chosen.n, chosen.k) : 0;
+  examples::require_device_memory(factor_bytes + product_bytes +
+                                  static_cast<double>(workspace_bytes));
   examples::require_host_memory(std::max(factor_bytes, product_bytes));
 
   a_ = allocate_on_device<float>(a_size);
   b_ = allocate_on_device<float>(b_size);
   c_ = allocate_on_device<float>(c_size);
+  workspace_ = allocate_on_device<std::byte>(workspace_bytes);
   in_ = {a_.get(), b_.get(), chosen.m, chosen.n, chosen.k};
   upload_random(a_.get(), a_size, 0);
   upload_random(b_.get(), b_size, a_size);
 
-  if (chosen.kernels.back() == kernel::cublas) {
+  if (chosen.has(kernel::cublas)) {
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle), "start cuBLAS");  // its default mode is plain FP32, not TF32
     cublas_.reset(handle);
@@ -90,7 +89,9 @@ void experiment::launch(kernel which) {
     case kernel::tiled:
       return check(launch_tiled(in_, c_.get()), "launch tiled");
     case kernel::tuned:
-      return check(launch_tuned(in_, c_.get()), "launch tuned");
+      return check(launch_tuned(in_, c_.get(), multiprocessors_), "launch tuned");
+    case kernel::tensor:
+      return check(launch_tensor(in_, c_.get(), workspace_.get()), "launch tensor");
     case kernel::cublas:  // column-major, so it is asked for the transpose: B' A'
       return check(cublasSgemm(cublas_.get(), CUBLAS_OP_N, CUBLAS_OP_N, in_.n, in_.m, in_.k, &one,
                                in_.b, in_.n, in_.a, in_.k, &zero, c_.get(), in_.n),

@@ -31,6 +31,8 @@ class experiment {
   examples::device_array<float> a_{nullptr, nullptr};
   examples::device_array<float> b_{nullptr, nullptr};
   examples::device_array<float> c_{nullptr, nullptr};
+  examples::device_array<std::byte> workspace_{nullptr, nullptr};
+  int multiprocessors_ = examples::gpu_attribute(cudaDevAttrMultiProcessorCount);
   std::vector<double> exact_;
   std::unique_ptr<cublasContext, decltype(&cublasDestroy)> cublas_{nullptr, cublasDestroy};
 };

@@ -1,5 +1,5 @@
-// One matrix product four ways, from the definition to the vendor's library. The kernels are in
-// simple.cu and tuned.cu, and the ranges in experiment.cpp.
+// One matrix product five ways, from the definition to the vendor's library. The kernels are in
+// simple.cu, tuned.cu and tensor.cu, and the ranges in experiment.cpp.
 #include <fmt/core.h>
 
 #include "common/cuda.hpp"
@@ -12,11 +12,26 @@ namespace {
 
 using examples::print_line;
 
-void run(options const& chosen) {
+void leave_out_tensor_on_an_old_gpu(std::vector<kernel>& kernels) {
+  auto const tensor = std::find(kernels.begin(), kernels.end(), kernel::tensor);
+  if (tensor == kernels.end()) return;
+  int architecture = 0;
+  examples::check(find_tensor_architecture(&architecture), "load the kernels");
+  if (architecture >= 80) return;
+  std::string const obstacle = fmt::format(
+      "tensor needs a GPU and a build for sm_80 or later, but the code for this GPU is sm_{}",
+      architecture);
+  if (kernels.size() == 1) throw std::runtime_error{obstacle};
+  examples::say("matmul", obstacle + "; running the other kernels");
+  kernels.erase(tensor);
+}
+
+void run(options chosen) {
   if (is_debug_build()) examples::warn_of_debug_device_code("matmul");
   if (std::string const obstacle = examples::try_select_gpu(0); !obstacle.empty()) {
     throw std::runtime_error{fmt::format("no GPU: {}", obstacle)};
   }
+  leave_out_tensor_on_an_old_gpu(chosen.kernels);
   if (!chosen.json) {
     print_line(fmt::format("C = A B with M = {}, N = {}, K = {} on {}", chosen.m, chosen.n,
                            chosen.k, examples::gpu_name()));

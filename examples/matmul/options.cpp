@@ -21,7 +21,7 @@ std::optional<options> parse_options(int argc, char** argv) {
   n->needs(m);
   k->needs(m);
   app.add_option("--kernel", name, "Which to run")
-      ->transform(examples::one_of({"naive", "tiled", "tuned", "cublas", "all"}))
+      ->transform(examples::one_of({"naive", "tiled", "tuned", "tensor", "cublas", "all"}))
       ->capture_default_str();
   app.add_option("--repeat", chosen.repeat, "Timed runs; the median is shown")
       ->transform(examples::whole_number(1, 1'000'000))
@@ -31,7 +31,8 @@ std::optional<options> parse_options(int argc, char** argv) {
   if (!examples::parse(app, argc, argv)) return std::nullopt;
 
   if (m->empty()) chosen.m = chosen.n = chosen.k = size;
-  for (kernel const each : {kernel::naive, kernel::tiled, kernel::tuned, kernel::cublas}) {
+  for (kernel const each :
+       {kernel::naive, kernel::tiled, kernel::tuned, kernel::tensor, kernel::cublas}) {
     if (name == "all" || name == name_of(each)) chosen.kernels.push_back(each);
   }
   return chosen;

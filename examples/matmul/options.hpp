@@ -1,14 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
 namespace matmul {
 
-enum class kernel { naive, tiled, tuned, cublas };
+enum class kernel { naive, tiled, tuned, tensor, cublas };
 
 constexpr char const* name_of(kernel which) {
-  constexpr char const* names[] = {"naive", "tiled", "tuned", "cublas"};
+  constexpr char const* names[] = {"naive", "tiled", "tuned", "tensor", "cublas"};
   return names[static_cast<int>(which)];
 }
 
@@ -19,6 +20,10 @@ struct options {
   std::vector<kernel> kernels;
   int repeat = 5;
   bool json = false;
+
+  [[nodiscard]] bool has(kernel which) const {
+    return std::find(kernels.begin(), kernels.end(), which) != kernels.end();
+  }
 };
 
 // Returns nothing after --help. Throws examples::usage_error.

@@ -10,7 +10,7 @@ from harness import SOURCE_DIR, program, run, tool
 KERNELS = {
     "jacobi": ["sweep", "copy_back", "fill", "pack", "blocked_pass"],
     "jacobi_one_file": ["initialise", "update", "copy_back"],
-    "matmul": ["naive", "tiled", "tuned"],
+    "matmul": ["naive", "tiled", "tuned", "find_largest", "split", "tensor"],
 }
 
 CONSUMER = """
@@ -103,7 +103,7 @@ def test_matmul_without_a_gpu():
         ("--m 4 --n 4", "--k"),
         ("--size 4 --m 4 --n 4 --k 4", "excludes"),
         ("--repeat 0", "--repeat"),
-        ("--kernel best", "naive,tiled,tuned,cublas,all"),
+        ("--kernel best", "naive,tiled,tuned,tensor,cublas,all"),
     ],
 )
 def test_matmul_refuses_bad_options(options, cause):

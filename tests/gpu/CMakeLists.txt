@@ -5,6 +5,11 @@ endif()
 
 set(files test_gpu_jacobi.py test_gpu_matmul.py test_gpu_ranks.py test_gpu_huge.py
           test_gpu_sanitizer.py test_gpu_debug_build.py)
+if(TARGET matmul_kernels)
+  add_executable(multiply_files multiply_files.cpp)
+  target_link_libraries(multiply_files PRIVATE matmul_kernels)
+  list(APPEND files test_gpu_tensor.py)
+endif()
 if(X3D2_NVTX)
   list(APPEND files test_gpu_nsys.py test_gpu_ncu.py)
 endif()

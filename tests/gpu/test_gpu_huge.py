@@ -7,7 +7,7 @@ import pytest
 from examples.jacobi_model import KERNELS, flags, iterate, random_cells
 from harness import program, run
 
-ITERATIONS = 13
+ITERATIONS = 23
 
 
 def run_if_it_fits(name, **options):
@@ -61,4 +61,4 @@ def test_rows_of_more_than_2_gib(tmp_path):
 @pytest.mark.parametrize(("m", "n", "k"), [(46400, 8, 46400), (8, 46401, 46401)])
 def test_matmul(m, n, k):
     results = run_if_it_fits("matmul", m=m, n=n, k=k, repeat=1)
-    assert len(results) == 4 and all(result["relative_error"] < 1e-4 for result in results)
+    assert len(results) == 5 and all(result["relative_error"] < 1e-4 for result in results)

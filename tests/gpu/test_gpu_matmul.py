@@ -5,9 +5,10 @@ import pytest
 from examples.jacobi_model import flags
 from harness import program, run, tool
 
-KERNELS = ["naive", "tiled", "tuned", "cublas"]
+KERNELS = ["naive", "tiled", "tuned", "tensor", "cublas"]
 SHAPES = [(1, 1, 1), (1, 4, 4), (33, 31, 7), (129, 132, 12), (128, 128, 8), (127, 129, 1001)]
 SHAPES += [(1, 1, 100_000), (2_200_000, 3, 5), (3, 2_200_000, 4), (1100, 1300, 1004)]
+SHAPES += [(2047, 2045, 77), (16385, 16390, 33)]  # large blocks of `tuned`; four panels of `tensor`
 SHAPES += [tuple(random.Random(seed).sample(range(1, 700), 3)) for seed in range(5)]
 
 
@@ -20,6 +21,14 @@ def test_any_shape(m, n, k):
         assert list(result) == ["kernel", "seconds", "tflops", "relative_error"]
         assert 0 < result["relative_error"] < (1e-5 if k < 2000 else 1e-4)
         assert result["tflops"] == pytest.approx(2e-12 * m * n * k / result["seconds"])
+
+
+def test_tensor_is_as_accurate_as_cublas():
+    output = run(program("matmul"), "--json", "--repeat", 1).stdout
+    errors = {
+        each["kernel"]: each["relative_error"] for each in map(json.loads, output.splitlines())
+    }
+    assert errors["tensor"] <= errors["cublas"]
 
 
 def test_too_little_memory():

@@ -22,7 +22,7 @@ def gpu_rate(summary, name, unit):
 
 def test_each_matrix_product_shows_its_flops():
     figures, summary = figures_and_summary("matmul", "--repeat", 20)
-    assert len(figures) == 4
+    assert len(figures) == 5
     for own in figures:
         shown = gpu_rate(summary, f"{own['kernel']}@matmul", "FLOP/s")
         assert shown == pytest.approx(own["tflops"] * 1e12, rel=0.1), summary
