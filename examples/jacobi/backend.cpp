@@ -54,7 +54,7 @@ std::unique_ptr<backend> make_backend(backend_plan const& plan, options const& c
   slab const mine = plan.split.slab_of(job.rank());
   double const grid_bytes = bytes_in(mine.rows, mine.nx);
   double device_bytes = 2 * grid_bytes;
-  double host_bytes = 0;
+  double host_bytes = job.size() > 1 ? 2 * bytes_in(plan.split.halo, mine.nx) : 0;
   double root_bytes = 0;
   sample packed{};
   if (snapshot_options const& snapshots = chosen.snapshots; snapshots.every != 0) {

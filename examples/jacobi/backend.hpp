@@ -22,9 +22,12 @@ class backend {
   [[nodiscard]] virtual std::string hardware() const = 0;
 
   virtual void fill(initial_state state) = 0;
-  // Both compute `next` from `current`, and return the residual of their last iteration.
-  virtual double sweep() = 0;
-  virtual double blocked_pass(int iterations) = 0;
+  // Both compute `rows` of `next` from `current`, and queue the residual of their last iteration.
+  virtual void sweep(row_range rows) = 0;
+  virtual void blocked_pass(row_range rows, pass order) = 0;
+  // The oldest in the queue, which has room for `longest_queue`. That of a skipped pass means
+  // nothing.
+  virtual double take_residual() = 0;
   // Two ways to make `next` current.
   virtual void copy_back() = 0;
   virtual void swap() = 0;
@@ -34,6 +37,7 @@ class backend {
 
   // Memory that the transfers below reach at full speed.
   virtual host_array allocate_on_host(index_t count) = 0;
+  // These two run beside the kernels, so wait first for any kernel that writes the rows.
   virtual void read_rows(row_range rows, double* host) = 0;
   virtual void write_rows(row_range rows, double const* host) = 0;
   virtual void pack(sample cells) = 0;

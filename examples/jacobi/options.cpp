@@ -60,6 +60,9 @@ std::optional<options> parse_options(int argc, char** argv, bool print_help) {
   add_choice("--backend", backend, {"auto", "cuda", "cpu"}, "auto takes a GPU if there is one");
   add_choice("--kernel", kernel_name, {"reference", "fused", "blocked", "all"},
              "Two loops an iteration, one pass an iteration, or many iterations a pass");
+  app.add_option("--queue", chosen.queue, "Passes of blocked in flight; 1 waits for each residual")
+      ->transform(whole_number(1, longest_queue))
+      ->capture_default_str();
   app.add_option("--output", chosen.output, "Write the final grid as .npy")->check(check_path);
   app.add_option("--image", chosen.image,
                  JACOBI_HAS_PNG ? "Write a heat map as .png" : "This build has no libpng")

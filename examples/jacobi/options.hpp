@@ -26,6 +26,9 @@ struct snapshot_options {
   std::string directory = ".";
 };
 
+// A rank with two neighbours also needs three places: for its interior, and for each edge.
+constexpr int longest_queue = 3;
+
 struct options {
   index_t nx = 0;  // 0: the back end's default
   index_t ny = 0;
@@ -37,6 +40,7 @@ struct options {
   snapshot_options snapshots;
   std::string output;
   std::string image;
+  std::size_t queue = longest_queue;
   bool bandwidth = false;
   bool json = false;
 };

@@ -43,6 +43,15 @@ struct slab {
   row_range updated;  // the inner rows that this process computes
 };
 
+// Several iterations at once. A pass can be queued before the residual of the one before it is
+// known, so it does nothing if that turns out to be at most `skip_at`.
+struct pass {
+  static constexpr double never = -1;
+
+  int iterations;
+  double skip_at = never;
+};
+
 // Every `stride`-th cell of every `stride`-th row of a slab, starting at column 0 of `first_row`.
 struct sample {
   index_t first_row;

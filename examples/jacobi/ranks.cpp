@@ -78,21 +78,21 @@ ranks::~ranks() {
 }
 
 // Rows travel through host memory, so any MPI will do, CUDA-aware or not.
-void ranks::exchange_halos(backend& grid, slab const& mine, int depth) {
+void ranks::exchange_halos(backend& grid, slab const& mine, int depth, double* staging) {
   if (size_ == 1) return;
   index_t const count = depth * mine.nx;
-  outgoing_.resize(static_cast<std::size_t>(count));
-  incoming_.resize(outgoing_.size());
+  double* const outgoing = staging;
+  double* const incoming = staging + count;
   int const above = rank_ > 0 ? rank_ - 1 : MPI_PROC_NULL;
   int const below = rank_ < size_ - 1 ? rank_ + 1 : MPI_PROC_NULL;
-  std::size_t const neighbours = above == MPI_PROC_NULL || below == MPI_PROC_NULL ? 1 : 2;
+  index_t const neighbours = above == MPI_PROC_NULL || below == MPI_PROC_NULL ? 1 : 2;
   nvtx::scoped_range range{"halo_exchange",
-                           nvtx::bytes{neighbours * outgoing_.size() * sizeof(double)}};
+                           nvtx::bytes{neighbours * count * index_t{sizeof(double)}}};
 
   auto const shift = [&](index_t sent_row, int to, index_t received_row, int from) {
-    if (to != MPI_PROC_NULL) grid.read_rows({sent_row, depth}, outgoing_.data());
-    send_and_receive(outgoing_.data(), to, incoming_.data(), from, count);
-    if (from != MPI_PROC_NULL) grid.write_rows({received_row, depth}, incoming_.data());
+    if (to != MPI_PROC_NULL) grid.read_rows({sent_row, depth}, outgoing);
+    send_and_receive(outgoing, to, incoming, from, count);
+    if (from != MPI_PROC_NULL) grid.write_rows({received_row, depth}, incoming);
   };
   shift(mine.updated.first, above, mine.updated.end(), below);
   shift(mine.updated.end() - depth, below, mine.updated.first - depth, above);
@@ -128,7 +128,7 @@ void ranks::end_job(int status) {
 
 ranks::ranks(int&, char**&) { warn_if_launched_as_one_of_many(); }
 ranks::~ranks() = default;
-void ranks::exchange_halos(backend&, slab const&, int) {}
+void ranks::exchange_halos(backend&, slab const&, int, double*) {}
 double ranks::largest_residual(double mine) { return mine; }
 bool ranks::all(bool mine) { return mine; }
 void ranks::barrier() {}

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "jacobi/problem.hpp"
 
 namespace jacobi {
@@ -24,8 +22,9 @@ class ranks {
   [[nodiscard]] int local_rank() const { return local_rank_; }
   [[nodiscard]] int local_size() const { return local_size_; }
 
-  // Refreshes the `depth` rows on either side of those that this rank updates.
-  void exchange_halos(backend& grid, slab const& mine, int depth);
+  // Refreshes the `depth` rows on either side of those that this rank updates. `staging` has
+  // room for twice as many rows.
+  void exchange_halos(backend& grid, slab const& mine, int depth, double* staging);
   double largest_residual(double mine);
   bool all(bool mine);
   void barrier();
@@ -40,8 +39,6 @@ class ranks {
   int size_ = 1;
   int local_rank_ = 0;
   int local_size_ = 1;
-  std::vector<double> outgoing_;
-  std::vector<double> incoming_;
 };
 
 }  // namespace jacobi

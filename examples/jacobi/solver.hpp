@@ -1,11 +1,11 @@
 #pragma once
 
+#include "jacobi/backend.hpp"
 #include "jacobi/options.hpp"
 #include "jacobi/problem.hpp"
 
 namespace jacobi {
 
-class backend;
 class console;
 class ranks;
 class snapshots;
@@ -35,9 +35,19 @@ class solver {
   void fused();
   void blocked();
 
-  double fused_iteration();
+  // One or more iterations that have been launched. Each kernel queues a residual.
+  struct step {
+    int iterations;
+    int kernels = 0;
+  };
+
+  void fused_iteration();
+  // Calls `launch` for each range of rows, and makes the result current.
+  template <class Launch>
+  step start_step(char const* name, int iterations, Launch launch);
+  double residual_of(step started);
   [[nodiscard]] bool running() const;
-  [[nodiscard]] int next_pass_depth() const;
+  [[nodiscard]] int depth_of_pass_after(index_t done) const;
   void advance(int iterations, double residual);
 
   options const& chosen_;
@@ -47,6 +57,7 @@ class solver {
   ranks& job_;
   snapshots& archive_;
   console& screen_;
+  host_array staging_{nullptr, nullptr};  // for halos
   outcome so_far_{};
 };
 

@@ -6,6 +6,7 @@ import random
 import pytest
 from examples.jacobi_model import (
     KERNELS,
+    assert_same_bits,
     assert_snapshots,
     assert_solves,
     flags,
@@ -33,7 +34,16 @@ THOUSAND_ITERATIONS = (PRINTED_RESIDUALS, 1000, RESIDUAL_AFTER_1000)
 RUNS_TO_TOLERANCE = [(32, 1486, 9.96885643478329087e-07), (128, 15754, 9.99759890762952352e-07)]
 
 # The smallest grids, thin ones, and one cell either side of the kernels' strips and tiles.
-AWKWARD_SHAPES = [(3, 3), (4, 3), (3, 1100), (1301, 3), (109, 35), (227, 130), (467, 515)]
+AWKWARD_SHAPES = [
+    (3, 3),
+    (4, 3),
+    (3, 1100),
+    (1301, 3),
+    (224, 35),
+    (225, 130),
+    (409, 70),
+    (467, 515),
+]
 
 
 class JacobiChecks:
@@ -63,7 +73,7 @@ class JacobiChecks:
     def test_awkward_shapes(self, tmp_path, kernel, nx, ny):
         assert_solves(tmp_path, nx, ny, 39, backend=self.backend, kernel=kernel)
 
-    @pytest.mark.parametrize("iterations", [*range(13), 25, 26, 27, 101, 103])
+    @pytest.mark.parametrize("iterations", [*range(13), 16, 17, 20, 21, 22, 25, 26, 27, 101, 103])
     def test_blocked_at_any_count(self, tmp_path, iterations):
         assert_solves(tmp_path, 501, 83, iterations, backend=self.backend, kernel="blocked")
 
@@ -77,7 +87,7 @@ class JacobiChecks:
     def test_subnormal_numbers_are_kept(self, tmp_path, kernel):
         assert_solves(tmp_path, 700, 40, 620, "edge", backend=self.backend, kernel=kernel)
 
-    @pytest.mark.parametrize("stop", [1, 2, 7, 11, 12, 26, 27, 101])
+    @pytest.mark.parametrize("stop", [1, 2, 7, 21, 22, 26, 27, 50, 70, 101, 190])
     @pytest.mark.parametrize("just_below", [False, True])
     def test_blocked_stops_inside_a_pass(self, tmp_path, stop, just_below):
         tolerance = iterate(start(150, 70), stop)[-1]
@@ -95,6 +105,16 @@ class JacobiChecks:
         for tolerance in [0.0, *sorted(dips)[-3:]]:
             options = dict(tolerance=tolerance, backend=self.backend, kernel="blocked")
             assert_solves(tmp_path, 13, 11, 1500, **options)
+
+    @pytest.mark.parametrize("queue", [1, 2, 3])
+    def test_passes_queued_past_the_stop_or_a_snapshot_change_nothing(self, tmp_path, queue):
+        expected = start(150, 70)
+        tolerance = iterate(expected, 170)[-1]
+        problem = dict(nx=150, ny=70, init="random", tolerance=repr(tolerance))
+        snapshots = dict(snapshot_every=85, snapshot_dir=tmp_path)
+        [result] = solve(backend=self.backend, queue=queue, **problem, **snapshots)
+        assert result["iterations"] == 170 and len(list(tmp_path.iterdir())) == 2
+        assert_same_bits(tmp_path / "snapshot_000170.npy", expected)
 
     @pytest.mark.parametrize("path", ["host-staged", "device-packed"])
     @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from harness import limit, program, run
         ("--iterations 1,000", "'1,000'"),
         ("--iterations -1", "--iterations"),
         ("--tolerance nan", "--tolerance"),
+        ("--queue 4", "from 1 to 3"),
         ("--tolerance=-1e-6", "--tolerance"),
         ("--kernel fastest", "reference,fused,blocked,all"),
         ("--snapshot-every 0", "--snapshot-every"),

@@ -15,8 +15,8 @@ def test_uneven_split_gives_the_grid_of_one_process(tmp_path, ranks, kernel):
     assert_solves(tmp_path, 530, 105, 60, ranks=ranks, backend="cpu", kernel=kernel)
 
 
-@pytest.mark.parametrize("ny", [5, 6, 9, 22])
-def test_slabs_thinner_than_a_pass(tmp_path, ny):
+@pytest.mark.parametrize("ny", [5, 6, 9, 22, 170])
+def test_slabs_with_no_interior_and_with_a_thin_one(tmp_path, ny):
     assert_solves(tmp_path, 40, ny, 45, ranks=3, backend="cpu", kernel="blocked")
 
 

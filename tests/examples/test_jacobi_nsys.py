@@ -61,3 +61,13 @@ def test_one_report_for_each_rank(tmp_path):
     for rank in range(2):
         counts = nsys_counts(tmp_path / f"rank{rank}")
         assert counts == {":main_loop": 1, **dict.fromkeys(each_iteration, 50)}
+
+
+def test_the_interior_is_launched_before_the_halos_travel(tmp_path):
+    mpirun(2, *nsys_command("rank%q{OMPI_COMM_WORLD_RANK}"), *jacobi(iterations=26), cwd=tmp_path)
+    nsys_counts(tmp_path / "rank1")
+    events = sqlite3.connect(tmp_path / "rank1.sqlite").execute(
+        "SELECT value FROM NVTX_EVENTS JOIN StringIds ON textId = id WHERE end ORDER BY start"
+    )
+    after = ["halo_exchange", "edge_rows", "residual_reduction"]
+    assert [name for (name,) in events] == ["main_loop", "sweep", *after, "blocked_pass", *after]

@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 from examples.jacobi_checks import RESIDUAL_AFTER_1000, JacobiChecks
-from examples.jacobi_model import KERNELS, assert_solves, solve
+from examples.jacobi_model import KERNELS, assert_same_bits, assert_solves, solve
 from harness import program, run
 
 
@@ -17,7 +18,18 @@ def test_defaults():
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize(("nx", "ny"), [(3001, 2503), (5, 600_001), (600_001, 5)])
 def test_many_blocks(tmp_path, kernel, nx, ny):
-    assert_solves(tmp_path, nx, ny, 14, backend="cuda", kernel=kernel)
+    assert_solves(tmp_path, nx, ny, 24, backend="cuda", kernel=kernel)
+
+
+def test_subnormal_numbers_are_kept_far_from_the_border(tmp_path):
+    """The grid is tall enough for the form of the kernel that looks for no border."""
+    residuals = set()
+    for kernel in ["fused", "blocked"]:
+        options = dict(nx=900, ny=9000, iterations=601, output=tmp_path / f"{kernel}.npy")
+        residuals.add(solve(backend="cuda", kernel=kernel, **options)[0]["residual"])
+    expected = np.load(tmp_path / "fused.npy")
+    assert len(residuals) == 1 and np.any((expected > 0) & (expected < np.finfo(float).tiny))
+    assert_same_bits(tmp_path / "blocked.npy", expected)
 
 
 def test_kernels_agree_at_full_size(tmp_path):

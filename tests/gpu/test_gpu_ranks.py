@@ -9,8 +9,9 @@ def test_two_ranks_give_the_grid_of_one(tmp_path, kernel):
     assert_solves(tmp_path, 1001, 703, 45, ranks=2, backend="cuda", kernel=kernel)
 
 
-def test_slabs_thinner_than_a_pass(tmp_path):
-    assert_solves(tmp_path, 300, 13, 500, tolerance=1e-3, ranks=3, backend="cuda", kernel="blocked")
+@pytest.mark.parametrize("ny", [13, 80, 200])
+def test_slabs_with_no_interior_and_with_a_thin_one(tmp_path, ny):
+    assert_solves(tmp_path, 300, ny, 500, tolerance=1e-3, ranks=3, backend="cuda", kernel="blocked")
 
 
 @pytest.mark.parametrize("path", ["host-staged", "device-packed"])

@@ -3,8 +3,8 @@ from harness import program, run, tool
 
 SNAPSHOTS = "--snapshot-every 23 --snapshot-stride 3"
 RUNS = [
-    f"jacobi --backend cuda --kernel all --init random --iterations 23 {SNAPSHOTS} {size}"
-    for size in ["--size 3", "--nx 345 --ny 131", "--nx 108 --ny 33"]
+    f"jacobi --backend cuda --kernel all --init random --iterations 46 {SNAPSHOTS} {size}"
+    for size in ["--size 3", "--nx 545 --ny 131", "--nx 108 --ny 33", "--nx 600 --ny 1900"]
 ] + [
     f"matmul --repeat 1 {size}"
     for size in ["--m 1 --n 1 --k 1", "--m 131 --n 133 --k 37", "--m 129 --n 132 --k 44"]

@@ -1,6 +1,7 @@
 #include "jacobi/cpu/backend.hpp"
 
 #include <algorithm>
+#include <queue>
 
 #include "jacobi/cpu/kernels.hpp"
 
@@ -39,19 +40,30 @@ class cpu_backend final : public backend {
     }
   }
 
-  double sweep() override {
+  void sweep(row_range rows) override {
     double residual = 0;
-#pragma omp parallel for reduction(max : residual) if (threaded_)
-    for (index_t j = grid_.updated.first; j < grid_.updated.end(); ++j) {
+#pragma omp parallel for reduction(max : residual) if (threaded_ && rows.count > 1)
+    for (index_t j = rows.first; j < rows.end(); ++j) {
       double const change = update_row_with_residual(current(j - 1) + 1, current(j) + 1,
                                                      current(j + 1) + 1, next(j) + 1, grid_.nx - 2);
       residual = std::max(residual, change);
     }
-    return residual;
+    residuals_.push(residual);
   }
 
-  double blocked_pass(int iterations) override {
-    return cpu::blocked_pass(grid_, current_.get(), next_.get(), iterations);
+  void blocked_pass(row_range rows, pass order) override {
+    if (latest_of_a_pass_ > order.skip_at) {
+      slab part = grid_;
+      part.updated = rows;
+      latest_of_a_pass_ = cpu::blocked_pass(part, current_.get(), next_.get(), order.iterations);
+    }
+    residuals_.push(latest_of_a_pass_);
+  }
+
+  double take_residual() override {
+    double const oldest = residuals_.front();
+    residuals_.pop();
+    return oldest;
   }
 
   void copy_back() override { copy_rows(grid_.updated, next_.get(), current_.get()); }
@@ -93,6 +105,8 @@ class cpu_backend final : public backend {
   host_array current_;
   host_array next_;
   host_array packed_;
+  std::queue<double> residuals_;
+  double latest_of_a_pass_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "jacobi/cuda/backend.hpp"
 
+#include <vector>
+
 #include "common/cuda.hpp"
 #include "jacobi/cuda/kernels.hpp"
 
@@ -18,13 +20,44 @@ host_array allocate_pinned(index_t count) {
   return {static_cast<double*>(memory), [](double* values) { cudaFreeHost(values); }};
 }
 
-int count_multiprocessors() {
-  int device = 0;
-  int count = 0;
-  check(cudaGetDevice(&device), "query the GPU");
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device), "query the GPU");
-  return count;
+// Its work does not wait for the default stream's.
+auto make_side_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>{stream, cudaStreamDestroy};
 }
+
+// Residuals on their way to the host. Each has a place in pinned memory, and an event that tells
+// when it has arrived, so that the host can wait for one kernel while later ones keep the GPU busy.
+class residual_queue {
+ public:
+  residual_queue() {
+    for (int n = 0; n < size; ++n)
+      arrivals_.push_back(examples::make_event(cudaEventDisableTiming));
+  }
+
+  // `send` queues work on the default stream that writes the residual to the place it is given.
+  template <class Send>
+  void push(Send send) {
+    std::size_t const place = pushed_++ % size;
+    send(&values_[place]);
+    check(cudaEventRecord(arrivals_[place].get()), "record an event");
+  }
+
+  double pop() {
+    std::size_t const place = popped_++ % size;
+    check(cudaEventSynchronize(arrivals_[place].get()), "finish a kernel");
+    return values_[place];
+  }
+
+ private:
+  static constexpr int size = longest_queue;
+
+  host_array values_ = allocate_pinned(size);
+  std::vector<examples::event> arrivals_;
+  std::size_t pushed_ = 0;
+  std::size_t popped_ = 0;
+};
 
 class cuda_backend final : public backend {
  public:
@@ -40,20 +73,28 @@ class cuda_backend final : public backend {
   void fill(initial_state state) override {
     check(launch_fill(grid_, state, current_.get()), "launch fill");
     check(launch_fill(grid_, state, next_.get()), "launch fill");
-    clear_residual();
+    check(cudaMemsetAsync(residuals_.get(), 0, sizeof(residuals)), "clear the residuals");
   }
 
-  double sweep() override {
-    check(launch_sweep(grid_, current_.get(), next_.get(), residual_.get()), "launch sweep");
-    return take_residual();
+  void sweep(row_range rows) override {
+    queue_.push([&](double* on_host) {
+      double* const rising = &residuals_.get()->rising;
+      check(launch_sweep(part(rows), current_.get(), next_.get(), rising), "launch sweep");
+      check(cudaMemcpyAsync(on_host, rising, sizeof(double), cudaMemcpyDeviceToHost),
+            "copy the residual");
+      check(cudaMemsetAsync(rising, 0, sizeof(double)), "clear the residual");
+    });
   }
 
-  double blocked_pass(int iterations) override {
-    check(launch_blocked_pass(grid_, current_.get(), next_.get(), residual_.get(), iterations,
-                              multiprocessors_),
-          "launch blocked_pass");
-    return take_residual();
+  void blocked_pass(row_range rows, pass order) override {
+    queue_.push([&](double* on_host) {
+      check(launch_blocked_pass(part(rows), current_.get(), next_.get(), order, residuals_.get(),
+                                on_host, multiprocessors_),
+            "launch blocked_pass");
+    });
   }
+
+  double take_residual() override { return queue_.pop(); }
 
   void copy_back() override {
     check(launch_copy_back(grid_, next_.get(), current_.get()), "launch copy_back");
@@ -91,17 +132,10 @@ class cuda_backend final : public backend {
   [[nodiscard]] double const* packed() const override { return packed_.get(); }
 
  private:
-  void clear_residual() {
-    check(cudaMemsetAsync(residual_.get(), 0, sizeof(double)), "clear the residual");
-  }
-
-  double take_residual() {
-    check(cudaMemcpyAsync(residual_on_host_.get(), residual_.get(), sizeof(double),
-                          cudaMemcpyDeviceToHost),
-          "copy the residual");
-    clear_residual();
-    wait();
-    return residual_on_host_[0];
+  [[nodiscard]] pitched_slab part(row_range rows) const {
+    pitched_slab some = grid_;
+    some.updated = rows;
+    return some;
   }
 
   void copy_rows(double* to, index_t to_pitch, double const* from, index_t from_pitch,
@@ -109,24 +143,27 @@ class cuda_backend final : public backend {
     constexpr std::size_t widest_2d_copy = 0x7fffffff;
     std::size_t const width = bytes_of(grid_.nx);
     if (bytes_of(grid_.pitch) <= widest_2d_copy) {
-      check(cudaMemcpy2D(to, bytes_of(to_pitch), from, bytes_of(from_pitch), width,
-                         static_cast<std::size_t>(rows), cudaMemcpyDefault),
+      check(cudaMemcpy2DAsync(to, bytes_of(to_pitch), from, bytes_of(from_pitch), width,
+                              static_cast<std::size_t>(rows), cudaMemcpyDefault, copies_.get()),
             "copy rows");
-      return;
+    } else {
+      for (index_t j = 0; j < rows; ++j) {
+        check(cudaMemcpyAsync(to + j * to_pitch, from + j * from_pitch, width, cudaMemcpyDefault,
+                              copies_.get()),
+              "copy a row");
+      }
     }
-    for (index_t j = 0; j < rows; ++j) {
-      check(cudaMemcpy(to + j * to_pitch, from + j * from_pitch, width, cudaMemcpyDefault),
-            "copy a row");
-    }
+    check(cudaStreamSynchronize(copies_.get()), "finish copying rows");
   }
 
   pitched_slab grid_;
   device_array<double> current_;
   device_array<double> next_;
   device_array<double> packed_;
-  device_array<double> residual_ = allocate_on_device<double>(1);
-  host_array residual_on_host_ = allocate_pinned(1);
-  int multiprocessors_ = count_multiprocessors();
+  device_array<residuals> residuals_ = allocate_on_device<residuals>(1);
+  residual_queue queue_;
+  decltype(make_side_stream()) copies_ = make_side_stream();
+  int multiprocessors_ = examples::gpu_attribute(cudaDevAttrMultiProcessorCount);
 };
 
 }  // namespace

@@ -1,12 +1,23 @@
-// Ten iterations in one pass over memory.
+// Twenty iterations in one pass over memory.
 //
-// A warp streams down a strip of 128 columns, four to a lane. Each iteration is a stage of a
+// A block streams down a strip of 224 columns, seven to a lane. Each iteration is a stage of a
 // pipeline in registers: it holds two rows, receives the row below them from the stage before, and
 // hands its result to the stage after. Left and right neighbours come by shuffle. The strip's rim
 // goes wrong by one more cell at each stage, so strips overlap, and only their middles are stored.
 //
-// The limit is the FP64 units, and the registers, which allow only eight warps on a multiprocessor.
+// Five stages fill a warp's registers, so four warps work in a chain. Rows wait in a ring in shared
+// memory, in batches of three. In one turn, between two barriers, each warp advances one batch in
+// place, while all threads store the oldest batch and start to fetch another into its room.
+//
+// The limit is the FP64 units and no longer memory. The registers allow only eight warps on a
+// multiprocessor, too few to keep those units busy through every shuffle and barrier, and a fifth
+// of their work goes on the overlap. A small grid also spends half its time filling the pipelines.
+//
+// The rate depends on how the compiler assigns registers, and a harmless edit can cost a tenth of
+// it. Measure after each.
 #include <cuda_pipeline_primitives.h>
+
+#include <climits>
 
 #include "jacobi/cuda/kernels.hpp"
 #include "jacobi/cuda/pass_depth.hpp"
@@ -14,76 +25,102 @@
 
 namespace jacobi::cuda {
 
-constexpr int stages = deepest_pass;
-constexpr int lane_cells = 4;
-constexpr int strip_width = warp_size * lane_cells;
-constexpr int margin = 12;  // `stages`, rounded up to whole lanes and so to whole memory sectors
+constexpr int warps = 4;
+constexpr int block_size = warps * warp_size;
+constexpr int stages = deepest_pass / warps;  // of each warp
+constexpr int lane_cells = 7;                 // odd, so that the lanes meet no bank conflict
+constexpr int strip_width = lane_cells * warp_size;
+constexpr int margin = deepest_pass;
 constexpr int useful_width = strip_width - 2 * margin;
-constexpr int unrolled_steps = 5;
-static_assert(margin >= stages && margin % lane_cells == 0);
+constexpr int batch_rows = 3;  // over three steps the compiler can rename rows, not move them
+constexpr int batches_ahead = 2;
+constexpr int ring_batches = warps + batches_ahead;
+static_assert(stages * warps == deepest_pass && useful_width % 4 == 0);
 
-struct alignas(16) lane_row {
+struct lane_row {
   double cell[lane_cells];
 };
 
-// The corner is that of the overlap, so it may lie outside the grid.
-struct strip {
-  index_t left;
-  index_t top;
-  int height;  // without the overlap
+union shared_row {
+  lane_row of_lane[warp_size];
+  double2 pairs[block_size];  // the last few are padding, which is never stored
 };
 
-// Eight warps are too few to hide memory latency, so each fetches its rows well ahead, into a ring
-// of 8 KB in shared memory. Before Ampere the copies are not asynchronous, and this is slower.
-//
-// Rows and columns beyond the grid repeat its outermost ones. The fixed border keeps them out.
-template <bool Masked>
-class row_reader {
+struct shared_rows {
+  shared_row ring[ring_batches][batch_rows];
+  shared_row last_but_one[2][batch_rows];  // the iteration that the residual compares with
+};
+
+// Some rows of one strip. Step n brings in row `first - lag + n`, and the result that takes its
+// place in the ring is row `first - 2 * lag + n`.
+struct piece {
+  index_t left;
+  index_t first;
+  int height;
+  int iterations;
+  bool is_leftmost;
+  bool is_rightmost;
+
+  // The iterations, rounded up to whole warps. A short pass leaves the first stages idle.
+  __device__ int lag() const { return (iterations + stages - 1) / stages * stages; }
+};
+
+// Moves rows between the grid and the ring, one pair of cells for each thread, and finds the
+// residual on the way out. Rows and columns that the pass does not need, or the grid does not have,
+// repeat the nearest that it does. Before Ampere the copies are not asynchronous, and this is
+// slower.
+class row_mover {
  public:
-  static constexpr int ring_rows = 8;
+  __device__ row_mover(pitched_slab const& grid, double const* current, double* next,
+                       piece const& where)
+      : pitch_{grid.pitch}, first_store_{2 * where.lag()}, stores_{unsigned(where.height)} {
+    index_t const top = max(where.first - where.iterations, index_t{0});
+    index_t const end = min(where.first + where.height + where.iterations, grid.rows);
+    first_fetch_ = static_cast<int>(top - where.first) + where.lag();
+    last_fetch_ = static_cast<int>(end - where.first) + where.lag() - 1;
 
-  __device__ row_reader(pitched_slab const& grid, double const* cells, strip where,
-                        lane_row (*ring)[warp_size])
-      : ring_{ring},
-        pitch_{grid.pitch},
-        first_step_{static_cast<int>(max(index_t{0}, -where.top))},
-        last_step_{
-            static_cast<int>(min(index_t{where.height} + 2 * stages, grid.rows - where.top)) - 1} {
-    index_t const i = where.left + 2 * threadIdx.x;
-    index_t const first_half = max(index_t{0}, min(i, pitch_ - 2));
-    index_t const second_half = min(i + strip_width / 2, pitch_ - 2);
-    source_ = cells + (where.top + first_step_) * pitch_ + first_half;
-    gap_ = Masked ? static_cast<int>(second_half - first_half) : strip_width / 2;
-    for (int step = 0; step < ring_rows - 1; ++step) fetch(step);
+    int const column = 2 * threadIdx.x;
+    index_t const i = where.left + column;
+    source_ = current + top * pitch_ + min(i, pitch_ - 2);
+    target_ = next + (where.first - first_store_ - warps * batch_rows) * pitch_ + i;
+    keeps_ = i < grid.nx && (column >= margin || where.is_leftmost) &&
+             column < strip_width - (where.is_rightmost ? 0 : margin);
   }
 
-  __device__ ~row_reader() { __pipeline_wait_prior(0); }
-
-  __device__ lane_row read(int step) {
-    __pipeline_wait_prior(ring_rows - 2);
-    __syncwarp();
-    lane_row const row = slot(step)[threadIdx.x];
-    fetch(step + ring_rows - 1);
-    return row;
+  template <bool Steady>
+  __device__ void fetch(int step, shared_row& row) {
+    if (threadIdx.x < strip_width / 2) {
+      __pipeline_memcpy_async(&row.pairs[threadIdx.x], source_, sizeof(double2));
+    }
+    if (Steady || (step >= first_fetch_ && step < last_fetch_)) source_ += pitch_;
   }
+
+  template <bool Steady>
+  __device__ void store(int step, shared_row const& row, shared_row const& last_but_one) {
+    double2 const pair = row.pairs[threadIdx.x];
+    double2 const before = last_but_one.pairs[threadIdx.x];
+    bool const ready = Steady || unsigned(step - first_store_) < stores_;
+    if (ready & keeps_) *reinterpret_cast<double2*>(target_) = pair;
+    target_ += pitch_;
+    double const x = pair.x - before.x;
+    double const y = pair.y - before.y;
+    double const change = fabs(x) > fabs(y) ? x : y;
+    change_ = ready & (fabs(change) > fabs(change_)) ? change : change_;
+  }
+
+  __device__ int last_fetch() const { return last_fetch_; }
+  __device__ double largest_change() const { return keeps_ ? fabs(change_) : 0; }
 
  private:
-  __device__ lane_row* slot(int step) { return ring_[static_cast<unsigned>(step) % ring_rows]; }
-
-  __device__ void fetch(int step) {
-    double2* const pair = reinterpret_cast<double2*>(slot(step)) + threadIdx.x;
-    __pipeline_memcpy_async(pair, source_, sizeof(double2));
-    __pipeline_memcpy_async(pair + warp_size, source_ + gap_, sizeof(double2));
-    __pipeline_commit();
-    if ((!Masked || step >= first_step_) && step < last_step_) source_ += pitch_;
-  }
-
-  lane_row (*ring_)[warp_size];
-  index_t pitch_;
-  int first_step_;
-  int last_step_;
   double const* source_;
-  int gap_;
+  double* target_;
+  index_t pitch_;
+  int first_fetch_;  // these count steps
+  int last_fetch_;
+  int first_store_;
+  unsigned stores_;
+  bool keeps_;
+  double change_ = 0;  // with its sign, which saves an instruction
 };
 
 // Bit c of `fixed` makes cell c keep its value.
@@ -92,7 +129,8 @@ __device__ inline lane_row update(lane_row above, lane_row centre, lane_row belo
   double const from_right = __shfl_down_sync(whole_warp, centre.cell[0], 1);
   lane_row out;
 #pragma unroll
-  for (int c = 0; c < lane_cells; ++c) {
+  for (int n = 1; n <= lane_cells; ++n) {
+    int const c = n % lane_cells;  // the outer cells last, which gives the shuffles time
     double const left = c > 0 ? centre.cell[c - 1] : from_left;
     double const right = c < lane_cells - 1 ? centre.cell[c + 1] : from_right;
     double const value = average(below.cell[c], above.cell[c], left, right);
@@ -101,87 +139,191 @@ __device__ inline lane_row update(lane_row above, lane_row centre, lane_row belo
   return out;
 }
 
-// `Masked` is the general form: it holds the border fixed, and for a short pass lets the first
-// stages hand their rows on unchanged. Strips that need neither take the faster form.
-template <bool Masked>
-__device__ double stream_strip(pitched_slab const& grid, double const* current, double* next,
-                               strip where, int iterations, lane_row (*ring)[warp_size]) {
-  int const column = threadIdx.x * lane_cells;
-  index_t const i = where.left + column;
-  bool const stores = column >= margin && column < margin + useful_width && i < grid.nx;
-  unsigned fixed_columns = 0;
-#pragma unroll
-  for (int c = 0; c < lane_cells; ++c) fixed_columns |= (i + c <= 0 || i + c >= grid.nx - 1) << c;
-  unsigned const idle_stages = (1U << (stages - iterations)) - 1;
-  unsigned stages_on_border = 0;
+// The stages of one warp. Unless `Steady`, they hold the border fixed, and an idle stage hands its
+// rows on unchanged.
+class pipeline {
+ public:
+  __device__ pipeline(pitched_slab const& grid, piece const& where, int warp)
+      : is_last_{warp == warps - 1} {
+    int const stages_before = where.lag() - (warps - warp) * stages;
+    first_batch_ = stages_before < 0 ? INT_MAX : 2 * stages_before / batch_rows;
+    idle_stages_ = stages_before == 0 ? (1U << (where.lag() - where.iterations)) - 1 : 0;
 
-  row_reader<Masked> reader{grid, current, where, ring};
-  lane_row above[stages] = {};
-  lane_row centre[stages] = {};
-  double* target = next + (where.top - stages) * grid.pitch + i;
-  double change = 0;
-
-  // Over five steps the compiler can rename the rows' registers rather than move them.
-  constexpr int batch = Masked ? 1 : unrolled_steps;
-#pragma unroll 1
-  for (int start = 0; start < where.height + 2 * stages; start += batch) {
+    index_t const row_of_step_0 = where.first - where.lag() - stages_before - 1;
+    top_step_ = static_cast<int>(max(-row_of_step_0, index_t{INT_MIN / 2}));
+    bottom_step_ = static_cast<int>(min(grid.rows - 1 - row_of_step_0, index_t{INT_MAX / 2}));
 #pragma unroll
-    for (int step = start; step < start + batch; ++step, target += grid.pitch) {
-      lane_row row = reader.read(step);
-      index_t const j = where.top + step - 1;  // the row that stage 0 computes now
-      stages_on_border = stages_on_border << 1 | (j == 0 || j == grid.rows - 1);
-#pragma unroll
-      for (int stage = 0; stage < stages; ++stage) {
-        unsigned const fixed = (idle_stages | stages_on_border) >> stage & 1 ? ~0U : fixed_columns;
-        lane_row const out = update(above[stage], centre[stage], row, Masked ? fixed : 0);
-        above[stage] = centre[stage];
-        centre[stage] = row;
-        row = out;
-      }
-
-      // The first right row comes out once the pipeline has filled. Selects, not a branch, which
-      // would stop the compiler from overlapping the steps.
-      bool const ready = unsigned(step - 2 * stages) < unsigned(where.height);
-      bool const wanted = stores & ready;
-      if (wanted) *reinterpret_cast<lane_row*>(target) = row;
-#pragma unroll
-      for (int c = 0; c < lane_cells; ++c) {
-        double const difference = fabs(row.cell[c] - above[stages - 1].cell[c]);
-        change = wanted & (difference > change) ? difference : change;
-      }
+    for (int c = 0; c < lane_cells; ++c) {
+      index_t const i = where.left + threadIdx.x % warp_size * lane_cells + c;
+      fixed_columns_ |= (i == 0 || i >= grid.nx - 1) << c;
     }
   }
-  return change;
+
+  __device__ bool needs(int batch) const { return batch >= first_batch_; }
+
+  template <bool Steady>
+  __device__ void advance(int step, lane_row row, shared_row& result, shared_row& last_but_one) {
+    if (is_last_) last_but_one.of_lane[threadIdx.x % warp_size] = centre_[stages - 1];
+    if (!Steady) on_border_ = on_border_ << 1 | (step == top_step_) | (step == bottom_step_);
+#pragma unroll
+    for (int stage = 0; stage < stages; ++stage) {
+      unsigned const fixed = (idle_stages_ | on_border_) >> stage & 1 ? ~0U : fixed_columns_;
+      lane_row const out = update(above_[stage], centre_[stage], row, Steady ? 0 : fixed);
+      above_[stage] = centre_[stage];
+      centre_[stage] = row;
+      row = out;
+    }
+    result.of_lane[threadIdx.x % warp_size] = row;
+  }
+
+ private:
+  lane_row above_[stages] = {};
+  lane_row centre_[stages] = {};
+  unsigned fixed_columns_ = 0;
+  unsigned idle_stages_;
+  unsigned on_border_ = 0;  // a bit for each stage
+  int top_step_;            // when stage 0 computes the grid's first row
+  int bottom_step_;
+  int first_batch_;  // earlier ones are still wrong, from the overlap
+  bool is_last_;
+};
+
+// A steady turn meets no border and no end of the piece, and needs far fewer instructions.
+enum class turn_kind { steady, general, moving_only };
+
+template <turn_kind Kind>
+__device__ void take_turn(int turn, int warp, shared_rows& shared, row_mover& mover,
+                          pipeline& mine) {
+  constexpr bool steady = Kind == turn_kind::steady;
+  constexpr bool computes = Kind != turn_kind::moving_only;
+  int const batch = turn - warp;
+  shared_row* const rows = shared.ring[unsigned(batch) % ring_batches];
+  shared_row* const oldest = shared.ring[unsigned(turn + batches_ahead) % ring_batches];
+#pragma unroll
+  for (int r = 0; r < batch_rows; ++r) {
+    lane_row const row = computes ? rows[r].of_lane[threadIdx.x % warp_size] : lane_row{};
+    if (r == 1) {  // amid the arithmetic, which hides its latency
+#pragma unroll
+      for (int n = 0; n < batch_rows; ++n) {
+        mover.store<steady>((turn - warps) * batch_rows + n, oldest[n],
+                            shared.last_but_one[~turn & 1][n]);
+      }
+#pragma unroll
+      for (int n = 0; n < batch_rows; ++n) {
+        mover.fetch<steady>((turn + batches_ahead) * batch_rows + n, oldest[n]);
+      }
+    }
+    if (computes) {
+      mine.advance<steady>(batch * batch_rows + r, row, rows[r], shared.last_but_one[turn & 1][r]);
+    }
+  }
+  __pipeline_commit();
 }
 
-__global__ void __launch_bounds__(warp_size)
+__device__ inline void await_next_batch() {
+  __pipeline_wait_prior(batches_ahead - 1);
+  __syncthreads();
+}
+
+// Returns the largest change that this thread has stored.
+__device__ inline double stream(pitched_slab const& grid, double const* current, double* next,
+                                piece const& where) {
+  __shared__ shared_rows shared;
+  int const warp =
+      __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);  // so it is provably uniform
+  row_mover mover{grid, current, next, where};
+  pipeline mine{grid, where, warp};
+  for (int batch = 0; batch < batches_ahead; ++batch) {
+    for (int r = 0; r < batch_rows; ++r)
+      mover.fetch<false>(batch * batch_rows + r, shared.ring[batch][r]);
+    __pipeline_commit();
+  }
+
+  int const batches = (where.height + 2 * where.lag() + batch_rows - 1) / batch_rows;
+  bool const gets_steady =
+      where.iterations == deepest_pass && !where.is_leftmost && !where.is_rightmost;
+  constexpr int steady_from = warps + ceil_div(2 * deepest_pass, batch_rows);
+  int const steady_until = gets_steady ? mover.last_fetch() / batch_rows - batches_ahead : 0;
+#pragma unroll 1
+  for (int turn = 0; turn < batches + warps; ++turn) {
+#pragma unroll 1
+    for (; turn >= steady_from && turn < steady_until; ++turn) {
+      await_next_batch();
+      take_turn<turn_kind::steady>(turn, warp, shared, mover, mine);
+    }
+    await_next_batch();
+    if (mine.needs(turn - warp) && turn - warp < batches) {
+      take_turn<turn_kind::general>(turn, warp, shared, mover, mine);
+    } else {
+      take_turn<turn_kind::moving_only>(turn, warp, shared, mover, mine);
+    }
+  }
+  __pipeline_wait_prior(0);
+  __syncthreads();
+  return mover.largest_change();
+}
+
+// The strips are laid end to end, and each block takes an equal share of the time that they need.
+// So all finish together, and the overlap above and below is computed as seldom as can be.
+struct schedule {
+  static constexpr int fraction_bits = 24;  // time is in fixed point, and an inner strip takes 1
+  static constexpr index_t one = index_t{1} << fraction_bits;
+  // What it costs a block to start on a second strip.
+  static constexpr int filling_rows = 2 * deepest_pass + warps * batch_rows;
+
+  int strips;
+  index_t rows;
+  index_t side_extra;  // the first and the last strip take this much longer, never being steady
+  index_t side_pace;   // their rows in a time of 1
+  index_t share;
+
+  __device__ int strip_at(index_t time) const {
+    return min(static_cast<int>(max(time - side_extra, index_t{0}) >> fraction_bits), strips - 1);
+  }
+  __device__ index_t row_at(index_t time, int strip) const {
+    index_t const elapsed = strip == 0 ? time : time - side_extra - strip * one;
+    index_t const pace = strip == 0 || strip == strips - 1 ? side_pace : rows + filling_rows;
+    return min(max(elapsed * pace >> fraction_bits, index_t{0}), rows);
+  }
+};
+
+__global__ void __launch_bounds__(block_size, 2)
     blocked_pass(pitched_slab grid, double const* __restrict__ current, double* __restrict__ next,
-                 double* residual, int iterations, unsigned strips_across, int strip_height) {
-  __shared__ lane_row ring[row_reader<true>::ring_rows][warp_size];
-  // The bottom strips are slow ones, so they start first rather than finish alone.
-  unsigned const number = (blockIdx.x + gridDim.x - strips_across) % gridDim.x;
-  index_t const first = grid.updated.first + index_t{number / strips_across} * strip_height;
-  auto const height = static_cast<int>(min(index_t{strip_height}, grid.updated.end() - first));
-  strip const where{index_t{number % strips_across} * useful_width - margin, first - stages,
-                    height};
+                 pass order, residuals* on_device, double* on_host, schedule plan) {
+  if (on_device->latest <= order.skip_at) return;
 
-  bool const plain = iterations == stages && where.left >= 0 && where.top >= 0 &&
-                     where.left + strip_width <= grid.nx && first + height + stages <= grid.rows;
-  double const change = plain ? stream_strip<false>(grid, current, next, where, iterations, ring)
-                              : stream_strip<true>(grid, current, next, where, iterations, ring);
-  raise_residual(residual, change);
+  index_t const from = blockIdx.x * plan.share;
+  index_t const until = from + plan.share;
+#pragma unroll 1
+  for (int strip = plan.strip_at(from); strip <= plan.strip_at(until); ++strip) {
+    index_t const first = plan.row_at(from, strip);
+    int const height = static_cast<int>(plan.row_at(until, strip) - first);
+    if (height == 0) continue;
+    piece const where{index_t{strip} * useful_width,
+                      grid.updated.first + first,
+                      height,
+                      order.iterations,
+                      strip == 0,
+                      strip == plan.strips - 1};
+    raise_residual(&on_device->rising, stream(grid, current, next, where));
+  }
+  report_residual_if_last(on_device, on_host);
 }
 
-cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double* next,
-                                double* residual, int iterations, int multiprocessors) {
-  // Tall strips waste less on their overlap; short ones keep every multiprocessor busy.
-  index_t const across = ceil_div(grid.nx, useful_width);
-  index_t const wanted_down = ceil_div(8 * multiprocessors, across);
-  index_t const height =
-      max(index_t{30}, min(ceil_div(grid.updated.count, wanted_down), index_t{200}));
-  auto const strips = static_cast<unsigned>(across * ceil_div(grid.updated.count, height));
-  blocked_pass<<<strips, warp_size>>>(grid, current, next, residual, iterations,
-                                      static_cast<unsigned>(across), static_cast<int>(height));
+cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double* next, pass order,
+                                residuals* on_device, double* on_host, int multiprocessors) {
+  schedule plan{};
+  plan.strips = max(static_cast<int>(ceil_div(grid.nx - 2 * margin, useful_width)), 1);
+  plan.rows = grid.updated.count;
+  index_t const length = plan.rows + schedule::filling_rows;
+  // A second block on each multiprocessor hides latency, but has a pipeline of its own to fill.
+  bool const large = plan.strips * length > 128 * multiprocessors;
+  int const blocks = (large ? 2 : 1) * multiprocessors;
+  plan.side_extra = (large ? 3 : 1) * schedule::one / 8;
+  plan.side_pace = ceil_div(length * schedule::one, schedule::one + plan.side_extra);
+  plan.share =
+      ceil_div(plan.strips * schedule::one + min(plan.strips, 2) * plan.side_extra, blocks);
+  blocked_pass<<<blocks, block_size>>>(grid, current, next, order, on_device, on_host, plan);
   return cudaGetLastError();
 }
 

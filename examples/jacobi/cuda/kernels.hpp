@@ -12,11 +12,19 @@ struct pitched_slab : slab {
   index_t pitch;
 };
 
+// In device memory, and all zero at first.
+struct residuals {
+  double rising;  // the largest change that the running kernel has seen so far
+  double latest;  // that of the latest blocked pass
+  unsigned finished_blocks;
+};
+
 cudaError_t launch_fill(pitched_slab grid, initial_state state, double* cells);
-// These two raise *residual to the largest change that they see.
+// Raises *residual to the largest change that it sees.
 cudaError_t launch_sweep(pitched_slab grid, double const* current, double* next, double* residual);
-cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double* next,
-                                double* residual, int iterations, int multiprocessors);
+// Writes its residual to *on_host, which is pinned memory, unless it is skipped.
+cudaError_t launch_blocked_pass(pitched_slab grid, double const* current, double* next, pass order,
+                                residuals* on_device, double* on_host, int multiprocessors);
 cudaError_t launch_copy_back(pitched_slab grid, double const* next, double* current);
 cudaError_t launch_pack(pitched_slab grid, double const* current, sample cells, double* packed);
 

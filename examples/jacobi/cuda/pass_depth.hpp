@@ -2,8 +2,8 @@
 
 namespace jacobi::cuda {
 
-// Each iteration of a pass takes 16 of a thread's 255 registers. Ten also divides the 100
-// iterations between printed residuals.
-constexpr int deepest_pass = 10;
+// Four warps of five iterations, each of which takes up to 42 of a thread's 255 registers. Twenty
+// also divides the 100 iterations between printed residuals.
+constexpr int deepest_pass = 20;
 
 }  // namespace jacobi::cuda

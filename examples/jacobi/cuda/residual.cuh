@@ -1,5 +1,7 @@
 #pragma once
 
+#include "jacobi/cuda/kernels.hpp"
+
 namespace jacobi::cuda {
 
 constexpr int warp_size = 32;
@@ -14,6 +16,17 @@ __device__ inline void raise_residual(double* residual, double change) {
   if (threadIdx.x % warp_size == 0 && change > __ldcg(residual)) {
     atomicMax(reinterpret_cast<long long*>(residual), __double_as_longlong(change));
   }
+}
+
+// All threads call this, after raise_residual. The last block to do so hands the residual to
+// the host and to the next kernel, so that no copy or memset has to come between two kernels.
+__device__ inline void report_residual_if_last(residuals* on_device, double* on_host) {
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  __threadfence();
+  if (atomicInc(&on_device->finished_blocks, gridDim.x - 1) != gridDim.x - 1) return;
+  auto* const rising = reinterpret_cast<unsigned long long*>(&on_device->rising);
+  *on_host = on_device->latest = __longlong_as_double(atomicExch(rising, 0));
 }
 
 }  // namespace jacobi::cuda

@@ -67,9 +67,13 @@ index_t snapshots::iterations_until_due(index_t done) const {
   return chosen_.every - done % chosen_.every;
 }
 
+bool snapshots::is_due(index_t done) const {
+  return chosen_.every != 0 && done % chosen_.every == 0;
+}
+
 void snapshots::take_if_due(index_t done) {
   if (writer_) writer_->throw_if_failed();
-  if (chosen_.every == 0 || done % chosen_.every != 0) return;
+  if (!is_due(done)) return;
 
   grid_.wait();  // or the solver's last kernel would be charged to the first copy
   io_range snapshot{"IO_Snapshot"};

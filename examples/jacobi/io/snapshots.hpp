@@ -22,6 +22,7 @@ class snapshots {
   snapshots(snapshot_options const& chosen, partition const& split, backend& grid, ranks& job);
 
   [[nodiscard]] index_t iterations_until_due(index_t done) const;
+  [[nodiscard]] bool is_due(index_t done) const;
   // Both throw if an earlier write has failed.
   void take_if_due(index_t done);
   void finish();  // after each solve
