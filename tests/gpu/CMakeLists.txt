@@ -6,7 +6,8 @@ endif()
 set(files test_gpu_jacobi.py test_gpu_matmul.py test_gpu_ranks.py test_gpu_huge.py
           test_gpu_sanitizer.py test_gpu_debug_build.py)
 if(TARGET matmul_kernels)
-  add_executable(multiply_files multiply_files.cpp)
+  add_executable(multiply_files multiply_files.cu)
+  set_target_properties(multiply_files PROPERTIES CUDA_ARCHITECTURES OFF) # it has no kernel
   target_link_libraries(multiply_files PRIVATE matmul_kernels)
   list(APPEND files test_gpu_tensor.py)
 endif()
