@@ -6,14 +6,15 @@
 //
 // Tensor cores truncate their sums, which over a long k would cost far more than those two bits.
 // So they add up only 32 products at a time, and the ordinary FP32 units, which round, add up the
-// rest. That is also 32 times fewer roundings than a plain product has, so from a k of a few dozen
-// on, this one is the more accurate.
+// rest. That is also 32 times fewer roundings than a running sum has, so over a long k this product
+// is the more accurate.
 //
 // The price of one scale for a whole row or column: a value below 2^-28 of the largest in its line
-// loses bits, and one below 2^-50 counts as zero. An infinity or a NaN turns its whole row or
+// loses bits, and one below 2^-51 counts as zero. An infinity or a NaN turns its whole row or
 // column of C into NaN.
 //
-// The limit is the rate of `mma.sync`, the instruction that all GPUs since Ampere share.
+// The limit is the rate of `mma.sync`, the instruction that all GPUs since Ampere share. On an
+// H200 a large product reaches two thirds of it, with the splitting included.
 #include <cuda_fp16.h>
 #include <cuda_pipeline_primitives.h>
 

@@ -24,7 +24,7 @@ MATMUL_TARGETS: dict[int, dict[str, float]] = {
 
 
 def results_of(program: Path, *options: object) -> dict[str, dict[str, float]]:
-    output = subprocess.check_output([program, "--json", *map(str, options)], text=True)
+    output = subprocess.check_output([program.resolve(), "--json", *map(str, options)], text=True)
     return {result["kernel"]: result for result in map(json.loads, output.splitlines())}
 
 

@@ -29,7 +29,7 @@ def expected_cell(nx, ny, j, i):
 
 def check_jacobi(folder, nx, ny, stride, **options):
     """Checks a snapshot's last rows against the model, and returns the residual and the file."""
-    problem = dict(nx=nx, ny=ny, init="random", iterations=ITERATIONS)
+    problem = dict(nx=nx, ny=ny, init="random", iterations=ITERATIONS, tolerance=0)
     snapshots = dict(snapshot_every=ITERATIONS, snapshot_stride=stride, snapshot_dir=folder)
     [result] = run_if_it_fits("jacobi", **problem, **snapshots, **options)
     snapshot = np.load(folder / f"snapshot_{ITERATIONS:06}.npy")

@@ -9,9 +9,10 @@
 // memory, in batches of three. In one turn, between two barriers, each warp advances one batch in
 // place, while all threads store the oldest batch and start to fetch another into its room.
 //
-// The limit is the FP64 units and no longer memory. The registers allow only eight warps on a
-// multiprocessor, too few to keep those units busy through every shuffle and barrier, and a fifth
-// of their work goes on the overlap. A small grid also spends half its time filling the pipelines.
+// The limit is the FP64 units: on an H200 they are busy for two thirds of a large pass, and memory
+// for two fifths. The registers allow only eight warps on a multiprocessor, too few to hide every
+// shuffle and barrier, and a fifth of the arithmetic goes on the overlap. A grid of 1024 x 1024
+// also spends half of its turns on filling the pipelines.
 //
 // The rate depends on how the compiler assigns registers, and a harmless edit can cost a tenth of
 // it. Measure after each.
@@ -207,9 +208,6 @@ __device__ void take_turn(int turn, int warp, shared_rows& shared, row_mover& mo
       for (int n = 0; n < batch_rows; ++n) {
         mover.store<steady>((turn - warps) * batch_rows + n, oldest[n],
                             shared.last_but_one[~turn & 1][n]);
-      }
-#pragma unroll
-      for (int n = 0; n < batch_rows; ++n) {
         mover.fetch<steady>((turn + batches_ahead) * batch_rows + n, oldest[n]);
       }
     }
