@@ -5,11 +5,17 @@ endif()
 
 set(files test_gpu_jacobi.py test_gpu_matmul.py test_gpu_ranks.py test_gpu_huge.py
           test_gpu_sanitizer.py test_gpu_debug_build.py)
+if(TARGET matmul_kernels)
+  add_executable(multiply_files multiply_files.cu)
+  set_target_properties(multiply_files PROPERTIES CUDA_ARCHITECTURES OFF) # it has no kernel
+  target_link_libraries(multiply_files PRIVATE matmul_kernels)
+  list(APPEND files test_gpu_tensor.py)
+endif()
 if(X3D2_NVTX)
   list(APPEND files test_gpu_nsys.py test_gpu_ncu.py)
 endif()
 if(X3D2_NVTX AND TARGET x3d2-prof)
-  list(APPEND files test_gpu_one_file.py test_gpu_rates.py)
+  list(APPEND files test_gpu_one_file.py test_gpu_rates.py test_gpu_findings.py)
   get_property(adios2_has_cuda TARGET jacobi PROPERTY ADIOS2_HAS_CUDA)
   if(adios2_has_cuda)
     list(APPEND files test_gpu_adios2.py)

@@ -7,7 +7,7 @@ import pytest
 from examples.jacobi_model import KERNELS, flags, iterate, random_cells
 from harness import program, run
 
-ITERATIONS = 13
+ITERATIONS = 23
 
 
 def run_if_it_fits(name, **options):
@@ -29,7 +29,7 @@ def expected_cell(nx, ny, j, i):
 
 def check_jacobi(folder, nx, ny, stride, **options):
     """Checks a snapshot's last rows against the model, and returns the residual and the file."""
-    problem = dict(nx=nx, ny=ny, init="random", iterations=ITERATIONS)
+    problem = dict(nx=nx, ny=ny, init="random", iterations=ITERATIONS, tolerance=0)
     snapshots = dict(snapshot_every=ITERATIONS, snapshot_stride=stride, snapshot_dir=folder)
     [result] = run_if_it_fits("jacobi", **problem, **snapshots, **options)
     snapshot = np.load(folder / f"snapshot_{ITERATIONS:06}.npy")
@@ -61,4 +61,4 @@ def test_rows_of_more_than_2_gib(tmp_path):
 @pytest.mark.parametrize(("m", "n", "k"), [(46400, 8, 46400), (8, 46401, 46401)])
 def test_matmul(m, n, k):
     results = run_if_it_fits("matmul", m=m, n=n, k=k, repeat=1)
-    assert len(results) == 4 and all(result["relative_error"] < 1e-4 for result in results)
+    assert len(results) == 5 and all(result["relative_error"] < 1e-4 for result in results)
