@@ -15,15 +15,14 @@ from pathlib import Path
 
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 
-# The tables of questions come last, because they use files that the other pages make.
-LAST = ["docs/prof.md", "README.md"]
-PAGES = (
-    sorted(
+# The README comes last, because its table of questions uses files that the other pages make.
+PAGES = [
+    *sorted(
         (str(page.relative_to(SOURCE_DIR)) for page in SOURCE_DIR.glob("docs/*.md")),
-        key=lambda page: (page in LAST, page != "docs/install.md", page),
-    )
-    + LAST[1:]
-)
+        key=lambda page: (page != "docs/install.md", page),
+    ),
+    "README.md",
+]
 
 # What the manual says of a gate that trips, a capture that ends its program, and a kill.
 OTHER_STATUSES = {"--fail-above": 1, "-c nvtx (?!.*--capture-range-end)": 143, " killed$": 137}

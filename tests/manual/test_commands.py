@@ -2,7 +2,7 @@
 
 from follow import PAGES, Step
 
-GPU_PAGES = [f"docs/{name}.md" for name in ("examples", "openacc", "walkthrough")]
+GPU_PAGES = ["docs/examples.md", "docs/walkthrough.md"]
 NEEDS_GPU = r"\bncu |train|prof_cuda|matmul"
 
 

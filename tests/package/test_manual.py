@@ -31,8 +31,8 @@ def require_toolkit(source):
 
 
 def test_both_columns_of_the_nvtx3_table_compile():
-    page = (SOURCE_DIR / "docs/from-nvtx3.md").read_text()
-    source = from_manual("docs/from-nvtx3.md", "declarations for the table")
+    page = (SOURCE_DIR / "docs/api.md").read_text().partition("## Coming from nvtx3.hpp")[2]
+    source = from_manual("docs/api.md", "declarations for the table")
     require_toolkit(source)
     rows = [line.split(" | ")[1:] for line in page.splitlines() if line.startswith("| ")][1:]
     snippets = [code for _, ours in rows for code in re.findall("`(.*?)`", ours)]

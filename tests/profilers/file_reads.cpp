@@ -1,4 +1,4 @@
-// An I/O library's own range macros, as docs/from-nvtx3.md shows them, and some calls.
+// An I/O library's own range macros, as docs/api.md shows them, and some calls.
 #include <x3d2/nvtx.hpp>
 #include <x3d2/nvtx/fields.hpp>
 
