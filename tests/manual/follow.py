@@ -51,8 +51,8 @@ class Step:
     status: int = -1
 
     def faults(self) -> list[str]:
-        expected = [0, *(s for text, s in OTHER_STATUSES.items() if re.search(text, self.command))]
-        failure = [] if self.status in expected else [f"exit status {self.status}"]
+        others = (s for text, s in OTHER_STATUSES.items() if re.search(text, self.command))
+        failure = [] if self.status == next(others, 0) else [f"exit status {self.status}"]
         titles = [
             line.split("  ")[0]
             for before, line in zip(["", *self.shown], self.shown)
