@@ -77,16 +77,17 @@ class packed_fields {
     std::string_view bytes{reinterpret_cast<char const*>(&value.bits), 8};
     entry_layout layout{data_size_, 0, static_cast<std::uint32_t>(value.type), is_payload};
     char const* const nothing = "";
+    std::size_t text_size = 0;
     if (value.type == value_type::text) {
       bytes = field_text(text);
-      layout.text_size = padded_ && !bytes.empty() ? 16 : bytes.size();
-      while (layout.text_size < bytes.size()) layout.text_size *= 2;
+      text_size = padded_ && !bytes.empty() ? 16 : bytes.size();
+      while (text_size < bytes.size()) text_size *= 2;
+      layout.text_size = text_size;
       // To NVTX, a size of zero means a pointer.
       if (bytes.empty()) bytes = {reinterpret_cast<char const*>(&nothing), sizeof nothing};
     }
     if (has_memory()) std::memcpy(data_ + data_size_, bytes.data(), bytes.size());
-    data_size_ +=
-        layout.text_size != 0 ? static_cast<std::size_t>(layout.text_size + 7) / 8 * 8 : 8;
+    data_size_ += text_size != 0 ? (text_size + 7) / 8 * 8 : 8;
     describe(&layout, sizeof layout);
     describe(name.data(), name.size());
     describe("", 1);
