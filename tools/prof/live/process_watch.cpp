@@ -118,14 +118,19 @@ void process_watch::fold_ended() {
   // The sum is written anew each time, so a batch must be worth that.
   constexpr std::size_t smallest_batch_bytes = 4U << 20;
   constexpr std::size_t smallest_file_bytes = 64U << 10;
+  std::size_t const least_bytes = std::max(smallest_batch_bytes, stored_bytes_);
+  // Readers are locked out meanwhile, and processes may end faster than they can be folded.
+  std::size_t const most_bytes = 4 * least_bytes;
   std::vector<live_file*> ended;
   std::size_t bytes = 0;
   for (auto& [path, each] : processes_) {
     if (!each.can_be_folded) continue;
+    // The files of a process that called exec follow each other, and must stay together.
+    if (bytes >= most_bytes && each.file.header().pid != ended.back()->header().pid) break;
     ended.push_back(&each.file);
     bytes += std::max<std::size_t>(each.file.header().used_bytes, smallest_file_bytes);
   }
-  if (bytes < std::max(smallest_batch_bytes, stored_bytes_)) return;
+  if (bytes < least_bytes) return;
   file_lock const no_readers{live_.path() / live::description_file, file_lock::mode::exclusive};
   if (no_readers.is_held_by_another()) return;
 
