@@ -24,8 +24,11 @@ PAGES = [
     "README.md",
 ]
 
-# What the manual says of a gate that trips, a capture that ends its program, and a kill.
-OTHER_STATUSES = {"--fail-above": 1, "-c nvtx (?!.*--capture-range-end)": 143, " killed$": 137}
+# What the manual says of a gate that trips, and of a kill.
+OTHER_STATUSES = {"--fail-above": 1, " killed$": 137}
+
+# A capture that ends its program needs one that lives long enough, so test_nsys.py runs that.
+ENDS_ITS_PROGRAM = "-c nvtx (?!.*--capture-range-end)"
 
 # Stand-ins for the reader's own programs.
 APP = """#!/bin/sh
@@ -81,7 +84,8 @@ def steps_of(page: str, folder: Path) -> list[Step]:
 
 def follow(page: str, folder: Path, skip: str, env: dict[str, str]) -> list[Step]:
     """Runs the page's commands in one shell, except those that match `skip`."""
-    steps = [step for step in steps_of(page, folder) if not re.search(skip, step.command)]
+    left_out = re.compile(f"{skip}|{ENDS_ITS_PROGRAM}")
+    steps = [step for step in steps_of(page, folder) if not left_out.search(step.command)]
     script = "".join(f'{step.command}\necho "@@status $?"\n' for step in steps) + "wait"
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         subprocess.run(

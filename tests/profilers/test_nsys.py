@@ -51,6 +51,12 @@ def test_a_plain_name_starts_a_capture(report):
     assert nsys_counts(report) == {":loop1": 1, ":parity 1": 1, "io:write": 1}
 
 
+def test_the_end_of_a_capture_ends_the_program_unless_told_otherwise(report):
+    lives_on = ["sh", "-c", '"$0"; exec sleep 120', program("annotated_program")]
+    nsys_profile(report, *lives_on, options=["-c", "nvtx", "-p", "loop1"], status=143)
+    assert nsys_counts(report)[":loop1"] == 1
+
+
 def test_repeat_gives_one_report_for_each_entry(report):
     profile(report, "-c", "nvtx", "-p", "write@io", "--capture-range-end=repeat:2")
     reports = sorted(path.with_suffix("") for path in report.parent.glob("*.nsys-rep"))
