@@ -50,7 +50,11 @@ if(X3D2_PROF_STATIC_RUNTIME)
   target_link_options(x3d2-prof-recorder PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
-if(X3D2_NVTX_HAS_CUDA AND TARGET CUDA::cupti AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.1)
+if(X3D2_PROF_CUPTI_INCLUDE_DIR)
+  # A wheel's build has only the headers, and must not remember a path on the builder's machine.
+  target_include_directories(x3d2-prof-recorder SYSTEM PRIVATE "${X3D2_PROF_CUPTI_INCLUDE_DIR}")
+  target_compile_definitions(x3d2-prof-recorder PRIVATE X3D2_PROF_BUILD_CUPTI="")
+elseif(X3D2_NVTX_HAS_CUDA AND TARGET CUDA::cupti AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.1)
   target_include_directories(x3d2-prof-recorder SYSTEM PRIVATE
     ${CUDAToolkit_INCLUDE_DIRS} $<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(x3d2-prof-recorder PRIVATE

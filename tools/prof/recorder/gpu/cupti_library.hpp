@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "recorder/gpu/python_cupti.hpp"
+
 namespace x3d2::prof::recorder::gpu {
 
 class cupti_library {
@@ -60,7 +62,11 @@ class cupti_library {
       for (auto const& soname : candidates) {
         if (void* loaded = dlopen(soname.c_str(), RTLD_NOW | RTLD_NOLOAD)) return loaded;
       }
-      candidates.insert(candidates.begin(), X3D2_PROF_BUILD_CUPTI);
+      auto const of_python = cupti_of_python_environments();
+      candidates.insert(candidates.begin(), of_python.begin(), of_python.end());
+      if (std::string const built_with{X3D2_PROF_BUILD_CUPTI}; !built_with.empty()) {
+        candidates.insert(candidates.begin(), built_with);
+      }
       char const* const home = std::getenv("CUDA_HOME");
       for (char const* toolkit : {home, "/usr/local/cuda"}) {
         if (!toolkit) continue;
