@@ -39,7 +39,7 @@ number_runs runs_in(std::vector<int> numbers) {
 job_check check_job(std::vector<rank_profile> const& ranks) {
   job_check found;
   found.began_after_ended = find_apart_in_time(ranks);
-  found.numbered = true;
+  found.numbered = !ranks.empty();
   std::set<std::pair<std::string, std::optional<int>>> jobs;
   std::set<int> present;
   std::vector<int> repeated;
