@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 set(x3d2_nvtx_CONSUMER_HAS_CXX "${CMAKE_CXX_COMPILER_LOADED}")
-project(x3d2_nvtx VERSION 1.2.0 LANGUAGES CXX
+include(cmake/version.cmake)
+x3d2_nvtx_read_version(x3d2_nvtx_release)
+project(x3d2_nvtx VERSION ${x3d2_nvtx_release} LANGUAGES CXX
         DESCRIPTION "NVTX ranges cheap enough to leave in production")
 
 option(X3D2_NVTX "Compile the annotations in" ON)
@@ -12,6 +14,9 @@ option(X3D2_NVTX_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 include(GNUInstallDirs)
 if(X3D2_NVTX_BUILD_TESTS OR X3D2_NVTX_BUILD_EXAMPLES OR X3D2_NVTX_BUILD_TOOLS)
   include(cmake/development.cmake)
+endif()
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/wheel.cmake)
 endif()
 
 include(cmake/package/find_nvtx3.cmake)

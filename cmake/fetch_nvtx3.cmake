@@ -14,3 +14,7 @@ if(NOT fetched_nvtx3_dir)
   x3d2_nvtx_stop_without_nvtx3("It is not in the fetched ${nvtx3_SOURCE_DIR} either. ")
 endif()
 x3d2_nvtx_use_nvtx3("${fetched_nvtx3_dir}")
+
+# This machine has no other NVTX, so an install brings the fetched one along.
+set(carried_nvtx3_dir "${fetched_nvtx3_dir}")
+set(carried_nvtx3_licence "${nvtx3_SOURCE_DIR}/LICENSE.txt")

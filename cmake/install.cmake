@@ -35,10 +35,11 @@ file(RELATIVE_PATH includedir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INS
 file(RELATIVE_PATH bindingsdir_from_prefix "${CMAKE_INSTALL_PREFIX}" "${data_dir}/x3d2-nvtx/bindings")
 
 set(pkgconfig_nvtx3_dir "")
-if(fetched_nvtx3_dir)
-  # This machine has no other NVTX, so the package brings the fetched one along.
-  install(DIRECTORY "${fetched_nvtx3_dir}/nvtx3" DESTINATION "${bundled_nvtx3_destination}")
-  install(FILES "${nvtx3_SOURCE_DIR}/LICENSE.txt" DESTINATION "${bundled_nvtx3_destination}" OPTIONAL)
+if(carried_nvtx3_dir)
+  install(DIRECTORY "${carried_nvtx3_dir}/nvtx3" DESTINATION "${bundled_nvtx3_destination}"
+          PATTERN "__*" EXCLUDE)
+  install(FILES "${carried_nvtx3_licence}" DESTINATION "${bundled_nvtx3_destination}"
+          RENAME LICENSE.txt OPTIONAL)
   set(pkgconfig_nvtx3_dir "\${bindingsdir}/../third-party")
 elseif(TARGET x3d2::nvtx3)
   get_property(pkgconfig_nvtx3_dir TARGET x3d2::nvtx3 PROPERTY X3D2_NVTX_INCLUDE_DIR)
@@ -55,5 +56,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_NAME x3d2-nvtx)
   set(CPACK_SYSTEM_NAME "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
   set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "^${PROJECT_SOURCE_DIR}/build")
+  # For `cpack -G DEB`.
+  set(CPACK_PACKAGE_CONTACT "The x3d2-nvtx contributors")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+      "Headers and a CMake package that label the phases of C++, C and Fortran code.")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_PRE_BUILD_SCRIPTS "${PROJECT_SOURCE_DIR}/packaging/deb/copyright.cmake")
   include(CPack)
 endif()

@@ -1,0 +1,11 @@
+# Sets `result` to the release, which is written down in <x3d2/nvtx/version.h> alone.
+function(x3d2_nvtx_read_version result)
+  set(header "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include/x3d2/nvtx/version.h")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+  file(STRINGS "${header}" line REGEX "define X3D2_NVTX_VERSION ")
+  string(REGEX MATCH "[0-9]+$" number "${line}")
+  math(EXPR major "${number} / 10000")
+  math(EXPR minor "${number} / 100 % 100")
+  math(EXPR patch "${number} % 100")
+  set(${result} "${major}.${minor}.${patch}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,3 @@
+void solve();
+
+int main() { solve(); }
