@@ -131,17 +131,21 @@ TEST(lifetime, a_pending_cancellation_waits_for_the_library) {
     counting_tool::attach();
     counting_tool::during_start_up = counting_tool::during_registration = pthread_testcancel;
     static bool ran_on = false;
-    auto const annotate = [](void*) -> void* {
-      pthread_cancel(pthread_self());
+    // Not inlined, since AddressSanitizer never cleans a frame that a cancellation unwinds.
+    static void (*const volatile annotate)() = [] {
       nvtx::mark("first");
       nvtx::pop();
       ran_on = true;
+    };
+    auto const cancel_itself = [](void*) -> void* {
+      pthread_cancel(pthread_self());
+      annotate();
       pthread_testcancel();
       return nullptr;
     };
     pthread_t thread{};
     void* result = nullptr;
-    pthread_create(&thread, nullptr, annotate, nullptr);
+    pthread_create(&thread, nullptr, cancel_itself, nullptr);
     pthread_join(thread, &result);
     EXPECT_TRUE(ran_on);
     EXPECT_EQ(result, PTHREAD_CANCELED);
