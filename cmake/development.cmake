@@ -15,6 +15,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# CMake looks for libraries on PATH, and Nsight keeps private copies of zlib and others beside nsys.
+cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST nsight_folders)
+list(FILTER nsight_folders INCLUDE REGEX "/target-linux-[^/]*/?$")
+list(APPEND CMAKE_IGNORE_PATH ${nsight_folders})
+
 include(CheckLanguage)
 enable_language(C)
 foreach(language IN ITEMS CUDA Fortran)
