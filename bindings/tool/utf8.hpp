@@ -42,7 +42,8 @@ class utf8_text {
     errno = programs_errno;
     if (bytes_ == nullptr) return;
     auto const letter = [&](std::size_t at) -> char32_t {
-      return width == 2 ? load<char16_t>(letters + 2 * at) : load<char32_t>(letters + 4 * at);
+      if (width == 2) return load<std::uint16_t>(letters + 2 * at);
+      return load<char32_t>(letters + 4 * at);
     };
     char* end = bytes_;
     for (std::size_t at = 0; at < count; ++at) {
