@@ -100,7 +100,16 @@ inline constexpr std::array launcher_variables{"OMPI_COMM_WORLD_RANK",
                                                "PMI_JOBID",
                                                "PMIX_NAMESPACE",
                                                "OMPI_MCA_ess_base_jobid",
-                                               "TORCHELASTIC_RUN_ID"};
+                                               "TORCHELASTIC_RUN_ID",
+                                               "OMPI_PARENT_PORT",
+                                               "PMI_SPAWNED",
+                                               "MV2_COMM_WORLD_RANK",
+                                               "MV2_COMM_WORLD_SIZE",
+                                               "FLUX_TASK_RANK",
+                                               "FLUX_JOB_SIZE",
+                                               "FLUX_JOB_ID",
+                                               "PALS_RANKID",
+                                               "PALS_APID"};
 
 /// The oldest kernel that was launched and has not finished.
 struct awaited_kernel {

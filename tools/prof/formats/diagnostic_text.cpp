@@ -83,6 +83,16 @@ std::string sentence_of(diagnostic const& note) {
     case diagnostic::static_program:
       return "A statically linked program cannot be recorded; link it dynamically.";
 
+    case diagnostic::mpi_bypassed:
+      return "A process loaded an MPI, but no call to it came through the wrappers. Calls that a "
+             "program finds with dlopen and dlsym bypass them, and are not timed.";
+    case diagnostic::mpi_large_counts:
+      return "The program uses large-count calls, such as MPI_Send_c. They are not timed, so "
+             "waiting in them counts as work.";
+    case diagnostic::spawned_processes:
+      return "Processes that MPI_Comm_spawn started are in no rank. They count in the sum only "
+             "where x3d2-prof comes before the launcher.";
+
     case diagnostic::no_gpu_times:
       return formatted("No GPU times: {}.", subject);
     case diagnostic::other_cuda_tool:

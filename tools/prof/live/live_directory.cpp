@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "common/sample_format.hpp"
+#include "common/untimed_mpi.h"
 #include "formats/numbers.hpp"
 #include "formats/profile_json.hpp"
 #include "live/live_reader.hpp"
@@ -61,7 +62,7 @@ void remove_files(fs::path const& directory) noexcept try {
   std::error_code unused;
   for (char const* prefix :
        {live::description_file, live::control_file, live::process_file_prefix, ended_file_prefix,
-        windows_file, sampling::file_name, temporary_prefix}) {
+        windows_file, sampling::file_name, X3D2_PROF_MPI_FILE_PREFIX, temporary_prefix}) {
     for (auto const& file : files_in(directory, prefix)) fs::remove(file, unused);
   }
   rmdir(directory.c_str());

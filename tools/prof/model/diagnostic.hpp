@@ -37,6 +37,10 @@ struct diagnostic {
     live_folder_removed_late,
     static_program,
 
+    mpi_bypassed,
+    mpi_large_counts,
+    spawned_processes,
+
     no_gpu_times,
     other_cuda_tool,
     gpu_unfinished,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "terminal/listing.hpp"
@@ -84,11 +85,13 @@ void rank_table::add_to(page& out, row_tree const& tree, std::size_t depth) cons
 void add_mpi_advice(page& out, profile const& shown) {
   bool const has_peers = shown.ranks.size() > 1 || shown.run.world_size > 1;
   if (has_mpi_calls(shown.tree) || !(shown.run.mpi || has_peers)) return;
+  auto const notes = sentences_of(shown.notes);  // A stored profile has only the sentences.
+  if (std::count(notes.begin(), notes.end(), sentences_of({{diagnostic::mpi_bypassed}})[0])) return;
   out.gap();
   out.paragraph(
       shown.run.mpi
-          ? "No MPI call was timed. The program makes none, or its MPI is linked statically, "
-            "or a script cleared LD_PRELOAD."
+          ? "No MPI call was timed. The program makes none, or its MPI is linked statically "
+            "or called through dlsym, or a script cleared LD_PRELOAD."
           : "Time spent waiting for other ranks counts as work here. If the program uses MPI, "
             "`x3d2-prof run --mpi` tells the two apart and names the slowest rank.");
 }
