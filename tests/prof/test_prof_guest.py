@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD_DIR, program, run
+from harness import BUILD_DIR, program, run, tool
 from profiling import actor, counts, load, prof, rows
 
 
@@ -15,6 +15,28 @@ def guest(case, status=0, env=None):
     )
     assert result.stdout == "ok\n", result.stderr
     return load("p.json"), result.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--trace", "t.json"], ["--sample", "--mpi"]])
+def test_a_leak_checker_finds_nothing_of_the_recorders_even_after_a_fork(flags):
+    Path("raw.c").write_text(
+        """#include <nvtx3/nvToolsExt.h>
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) {
+          nvtxRangePushA("raw");
+          int status = 0;
+          if (fork() != 0) wait(&status);
+          nvtxRangePop();
+          puts("ok");
+          return status != 0;
+        }"""
+    )
+    headers = os.environ["NVTX3_INCLUDE_DIR"]
+    run(tool("cc"), "-fsanitize=address", "-I", headers, "raw.c", "-ldl", "-o", "raw")
+    assert prof("run", "-o", "p.json", *flags, "--", "./raw").stdout == "ok\nok\n"
+    assert counts(load("p.json")) == {"raw": 1}
 
 
 def test_floating_point_flags_traps_and_rounding_are_left_alone():

@@ -27,11 +27,6 @@ constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
-char* zeroed_memory(std::size_t bytes) {
-  void* memory = operator new (bytes, std::align_val_t{live::alignment});
-  return static_cast<char*>(std::memset(memory, 0, bytes));
-}
-
 // Blocks are reserved now, because a store to a hole on a full disk is a SIGBUS in the program.
 int reserve(int descriptor, std::uint64_t offset, std::size_t bytes) {
   rlimit limit{};
@@ -87,10 +82,8 @@ live_writer::live_writer(std::string const& directory, live::control& control)
   __atomic_fetch_add(&control.processes_begun, 1, __ATOMIC_RELEASE);
 }
 
-live_writer::live_writer(live::control& control)
-    : control_{control},
-      header_{reinterpret_cast<live::header*>(zeroed_memory(sizeof(live::header)))},
-      failed_{true} {
+live_writer::live_writer(live::control& control) : control_{control}, failed_{true} {
+  header_ = reinterpret_cast<live::header*>(zeroed_memory(sizeof(live::header)));
   header_->profiled = {0, window::never};
 }
 
@@ -149,6 +142,10 @@ void live_writer::count_fault(live::fault::cause why, live::record_id statistic,
     };
     faults_.emplace(std::move(key), append<live::fault>(fill).data);
   }
+}
+
+char* live_writer::zeroed_memory(std::size_t bytes) {
+  return reinterpret_cast<char*>(unwritten_.emplace_back(bytes / live::alignment).data());
 }
 
 stored<char> live_writer::allocate(live::type of, std::size_t bytes) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "common/live_format.hpp"
 #include "recorder/names.hpp"
@@ -59,6 +60,11 @@ class live_writer {
                    live::thread_label const& thread);
 
  private:
+  struct alignas(live::alignment) cache_line {
+    std::array<char, live::alignment> bytes;
+  };
+
+  char* zeroed_memory(std::size_t bytes);
   stored<char> allocate(live::type of, std::size_t bytes);
   char* map_more(int descriptor, std::size_t bytes);
   bool grow(std::size_t bytes);
@@ -69,6 +75,7 @@ class live_writer {
   char* next_ = nullptr;
   std::uint64_t used_ = 0, size_ = 0;
   bool failed_ = false;
+  std::vector<std::vector<cache_line>> unwritten_;  ///< What is in no file.
   std::map<std::tuple<live::fault::cause, live::record_id, name const*, std::string>, live::fault*>
       faults_;
   std::map<std::pair<name const*, std::uint32_t>, std::string_view> category_names_;

@@ -20,10 +20,13 @@ struct recording {
   live_writer file{live_directory(), shared_control()};
   std::vector<thread_log*> logs, idle_logs;
   std::map<std::uint32_t, std::string> early_thread_names;
+  recording const* before_fork = nullptr;
 };
 
 namespace {
 
+// A leak checker in the program reads neither `since_fork` nor what a fork has cleared.
+recording const* latest_recording;
 std::uint32_t generations;
 pthread_key_t thread_end;
 
@@ -61,6 +64,7 @@ recording& current_recording() {
     report_not_recorded("it began to annotate after the program had ended; have that wait for it");
   }
   auto* const begun = new recording;
+  begun->before_fork = std::exchange(latest_recording, begun);
   if (generations == 0) pthread_key_create(&thread_end, retire_thread);
   since_fork->generation = ++generations;
   return *(since_fork->current = begun);
