@@ -16,6 +16,7 @@ struct join_state {
   charging::ledger rules;
   journal_reader journals;
   launch_tally by_range;
+  join_state const* before_fork = nullptr;
 
   void catch_up() { rules.settle(journals.read_into(rules)); }
 };
@@ -34,7 +35,10 @@ void with_state(Action action) noexcept {
 
 void follow_all_threads(live::header& header) {
   cold_section const section;
-  since_fork->gpu = new join_state{header};
+  static join_state const* latest;  // For a leak checker, which does not read `since_fork`.
+  auto* const begun = new join_state{header};
+  begun->before_fork = std::exchange(latest, begun);
+  since_fork->gpu = begun;
   for (thread_log* each : all_logs()) follow(*each);
 }
 
