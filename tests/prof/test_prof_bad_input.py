@@ -72,6 +72,10 @@ def test_bad_usage_gets_one_line(arguments, cause):
         (["run", "-o", "app", "--", "./app"], "app is a program"),
         (["run", "-o", "link", "--", "./app"], "link is a program"),
         (["run", "-o", "case.json", "--", "./app", "./case.json"], "is part of the command"),
+        *(
+            (["run", "-o", "case.json", "--", "./app", word], "is part of the command")
+            for word in ("--in=case.json", "-icase.json", "a,case.json", "app <./case.json; true")
+        ),
         (["report", "--csv", "app", "case.json"], "app is a program"),
         (["merge", "-o", "bind.sh", "case.json"], "bind.sh is a program"),
     ],
@@ -86,6 +90,16 @@ def test_an_output_that_would_replace_a_program_or_its_input_is_refused(argument
     before = {file: file.read_bytes() for file in Path().iterdir()}
     assert cause in refusal(*arguments)
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_an_output_is_refused_for_the_standard_input_but_not_for_a_like_name():
+    Path("in.dat").write_text("1 2 3")
+    with open("in.dat") as data:
+        assert (
+            "part of the command" in prof("run", "-o", "in.dat", "cat", stdin=data, status=2).stderr
+        )
+    prof("run", "-o", "in.dat", "--", "true", "--input=main.dat", "in.dat.old")
+    assert load("in.dat")["version"] == 1
 
 
 def test_an_earlier_output_is_replaced_even_if_it_is_marked_executable():

@@ -25,6 +25,18 @@ bool begins_with_any(fs::path const& path, std::initializer_list<std::string_vie
                      [&](std::string_view start) { return text.rfind(start, 0) == 0; });
 }
 
+// The word itself, and the names in `--input=a`, `-ia`, `a,b`, `@a` or a shell's `app <a`.
+std::vector<std::string> possible_names_in(std::string const& word) {
+  constexpr char const* separators = " \t\n=,:;@<>|&()'\"";
+  std::vector<std::string> names{word, word.substr(word.find('=') + 1)};
+  if (word.size() > 2 && word[0] == '-' && word[1] != '-') names.push_back(word.substr(2));
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+    end = word.find_first_of(separators, begin);
+    names.push_back(word.substr(begin, end - begin));
+  }
+  return names;
+}
+
 // In `run --trace ./bind.sh ./app`, the script has taken the place of the forgotten name.
 void refuse_program(std::string const& name, std::vector<std::string> const& command) {
   bool const is_earlier_output = begins_with_any(name, {R"({"version")", R"([{"ph")", "Time (%)"});
@@ -38,7 +50,12 @@ void refuse_program(std::string const& name, std::vector<std::string> const& com
     throw std::runtime_error{
         name + " is a program, and would be overwritten; is the name of the output missing?"};
   }
-  if (!command.empty() && std::any_of(command.begin() + 1, command.end(), is_output)) {
+  auto const names_output = [&](std::string const& word) {
+    auto const names = possible_names_in(word);
+    return std::any_of(names.begin(), names.end(), is_output);
+  };
+  if (command.empty()) return;
+  if (std::any_of(command.begin() + 1, command.end(), names_output) || is_output("/dev/stdin")) {
     throw std::runtime_error{
         name + " is part of the command, and would be overwritten; choose another name"};
   }
