@@ -7,6 +7,7 @@ pytest.register_assert_rewrite("profiling")
 from real_mpi import mpi, mpis  # noqa: E402, F401  (fixtures)
 
 LAUNCHERS = ("SLURM_", "PMI", "OMPI_COMM", "PBS_", "LSB_", "RANK", "TORCHELASTIC")
+LAUNCHERS += ("FLUX_", "PALS_", "MV2_")
 
 
 @pytest.fixture(autouse=True)

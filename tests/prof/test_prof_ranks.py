@@ -22,6 +22,9 @@ def rank(number, ranges, size=4, **fields):
     [
         (OPEN_MPI, "77"),
         (MPICH, None),
+        ({"MV2_COMM_WORLD_RANK": 3, "MV2_COMM_WORLD_SIZE": 8}, None),
+        ({"FLUX_TASK_RANK": 3, "FLUX_JOB_SIZE": 8, "FLUX_JOB_ID": "f7", "PALS_RANKID": 3}, "f7"),
+        (SLURM | {"PALS_RANKID": 3, "PALS_APID": "a"}, "41.2"),
         (SLURM, "41.2"),
         (SLURM | {"PMI_RANK": 3}, "41.2"),
         (SLURM | {"SLURM_PROCID": 0, "SLURM_NTASKS": 1} | MPICH, "41.2"),
@@ -41,6 +44,14 @@ def test_the_rank_goes_into_every_output_and_only_rank_0_prints(env, job):
     assert (profile["rank"], profile["world_size"], profile.get("job")) == (3, 8, job)
 
 
+@pytest.mark.parametrize("variable", ["FLUX_TASK_RANK", "PALS_RANKID", "MV2_COMM_WORLD_RANK"])
+def test_a_rank_needs_no_size(variable):
+    prof("run", "-o", "p.json", *actor("push a pop"), env={variable: 3})
+    assert load("p.3.json")["rank"] == 3
+    prof("run", "-o", "outer.json", "--", "env", f"{variable}=5", *actor("push a pop"))
+    assert [rank["rank"] for rank in load("outer.json")["ranks"]] == [5]
+
+
 def test_a_batch_script_is_not_a_rank():
     batch = {"SLURM_JOB_ID": 41, "SLURM_PROCID": 0, "SLURM_NTASKS": 8, "ENVIRONMENT": "BATCH"}
     prof("run", "-o", "p.json", "true", env=batch)
@@ -56,6 +67,8 @@ ONE_TASK = SLURM | {"SLURM_PROCID": 0, "SLURM_NTASKS": 1}
         ONE_TASK,
         ONE_TASK | {"PMI_RANK": 0},
         ONE_TASK | {"PMI_RANK": 0, "PMI_SIZE": 1},
+        ONE_TASK | {"PALS_RANKID": 0},
+        {"FLUX_TASK_RANK": 0, "FLUX_JOB_SIZE": 1},
         {"RANK": 3},
         {"RANK": -1, "LOCAL_RANK": -1, "WORLD_SIZE": 2},
         {"RANK": 0, "LOCAL_RANK": 0, "WORLD_SIZE": 1},

@@ -96,14 +96,37 @@ placement read_placement(environment const& from) {
   }
   if (is_worker) return placed(worker, workers, slurm_step);
 
+  if (auto const rank = from.number("MV2_COMM_WORLD_RANK")) {
+    return placed(rank, from.number("MV2_COMM_WORLD_SIZE"), slurm_step);
+  }
+  if (auto const rank = from.number("FLUX_TASK_RANK")) {
+    auto const size = from.number("FLUX_JOB_SIZE");
+    return size == 1 ? placed({}, {}, from.text("FLUX_JOB_ID"))
+                     : placed(rank, size, from.text("FLUX_JOB_ID"));
+  }
+
   // A batch script is given task number 0, and so is the shell of `srun --pty bash`.
   bool const batch_script = slurm_step.empty() && from.text("ENVIRONMENT") == "BATCH";
   if (auto const rank = batch_script ? std::nullopt : from.number("SLURM_PROCID")) {
     return slurm_tasks() == 1 ? placed({}, {}, slurm_step)
                               : placed(rank, slurm_tasks(), slurm_step);
   }
-  auto const rank = from.number("PMIX_RANK");
-  return placed(rank, {}, rank ? from.text("PMIX_NAMESPACE") : "");
+  if (auto const rank = from.number("PMIX_RANK")) {
+    return placed(rank, {}, from.text("PMIX_NAMESPACE"));
+  }
+  // Slurm and Flux set it too on a Cray, and know the job's size.
+  auto const rank = from.number("PALS_RANKID");
+  return placed(rank, {}, rank ? from.text("PALS_APID") : "");
+}
+
+environment stored_environment(std::string_view variables) {
+  return environment{[lines = '\n' + std::string{variables}](char const* name) {
+    std::string const start = '\n' + std::string{name} + '=';
+    std::size_t const found = lines.find(start);
+    if (found == std::string::npos) return std::string_view{};
+    std::string_view const rest = std::string_view{lines}.substr(found + start.size());
+    return rest.substr(0, rest.find('\n'));
+  }};
 }
 
 // The scheduler's id, as in its own file names, or else the launcher's.
@@ -116,15 +139,13 @@ std::string job_for_file_name(run_description const& run) {
 
 }  // namespace
 
+bool was_spawned(std::string_view variables) {
+  environment const from = stored_environment(variables);
+  return !from.text("OMPI_PARENT_PORT").empty() || from.text("PMI_SPAWNED") == "1";
+}
+
 placement placement_from(std::string_view variables) try {
-  std::string const lines = '\n' + std::string{variables};
-  return read_placement(environment{[&](char const* name) {
-    std::string const start = '\n' + std::string{name} + '=';
-    std::size_t const found = lines.find(start);
-    if (found == std::string::npos) return std::string_view{};
-    std::string_view const rest = std::string_view{lines}.substr(found + start.size());
-    return rest.substr(0, rest.find('\n'));
-  }});
+  return was_spawned(variables) ? placement{} : read_placement(stored_environment(variables));
 } catch (std::runtime_error const&) {
   return {};
 }

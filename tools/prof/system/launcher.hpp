@@ -10,7 +10,11 @@
 namespace x3d2::prof {
 
 /// From lines of NAME=value, as the recorder keeps them. What is malformed gives no rank.
+/// Nor has a spawned process one, since its number is also that of one of its parents.
 placement placement_from(std::string_view variables);
+
+/// Whether MPI_Comm_spawn started the process that has these variables.
+bool was_spawned(std::string_view variables);
 
 /// The job, rank, host, start time and switches of a run that begins now.
 run_description describe_run(std::vector<std::string> command);
