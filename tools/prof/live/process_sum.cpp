@@ -51,6 +51,9 @@ void add(process_sum& sum, live_file& file, std::uint64_t end_ns,
     sum.windows.push_back(
         {header.pid, own_rank ? *place.rank : -1, header.start_ns, {begin, std::min(end, end_ns)}});
   }
+  if (was_spawned(text_in(header.launcher)) && !run.rank) {
+    sum.measured.note({diagnostic::spawned_processes});
+  }
   if (own_rank) {
     static_cast<placement&>(one.run) = place;
     one = as_job(std::move(one));
