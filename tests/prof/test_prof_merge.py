@@ -47,6 +47,23 @@ def test_an_older_profile_does_not_hide_a_job_of_the_same_name_in_silence():
     assert prof("report", "p.json").stderr == ""
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_files_that_a_smaller_job_left_in_place_are_left_out(ranks):
+    for size, name in ((4, "earlier"), (ranks, "later")):
+        for rank in range(size):
+            launcher = {"PMI_RANK": rank, "PMI_SIZE": size}
+            prof("run", "-o", "p.json", *actor(f"push {name} pop"), env=launcher)
+    for arguments in (
+        ["report", "p.json"],
+        ["diff", "p.json", "p.json"],
+        ["merge", "p.json", "-o", "job.json"],
+    ):
+        result = prof(*arguments)
+        assert f"left out p.{ranks}.json and {3 - ranks} other file" in result.stderr
+        assert "earlier" not in result.stdout and "Warning" not in result.stdout
+    assert counts(load("job.json")) == {"later": ranks}
+
+
 def test_merging_in_steps_gives_the_same_job():
     record_ranks()
     prof("merge", *FILES, "-o", "job.json")
@@ -118,6 +135,23 @@ def test_a_timeline_that_was_cut_short_merges_and_equal_process_ids_stay_apart()
     assert "is damaged" in prof("merge", "bad.json", "-o", "out", status=2).stderr
     Path("old.json").write_text(text.replace("x3d2_clock", "other"))
     assert "when it began" in prof("merge", "old.json", "-o", "out", status=2).stderr
+
+
+@pytest.mark.parametrize("layout", [{"indent": 2}, {"indent": "\t", "sort_keys": True}, {}])
+def test_a_timeline_that_was_indented_anew_merges_alike(layout):
+    traced_rank(0, "repeat 9 { push r pop }")
+    prof("merge", "t.0.json", "-o", "plain.json")
+    text = json.dumps(load("t.0.json"), **layout)
+    Path("indented.json").write_text(text)
+    prof("merge", "indented.json", "-o", "all.json")
+    assert load("all.json") == load("plain.json")
+    assert "is a timeline" in prof("report", "indented.json", status=2).stderr
+
+    Path("cut.json").write_text(text[: text.rindex('"X"')])
+    prof("merge", "cut.json", "-o", "all.json")
+    assert len(events("all.json", "X")) == 8
+    Path("bad.json").write_text(text.replace('"X"', "X", 1))
+    assert "is damaged" in prof("merge", "bad.json", "-o", "out", status=2).stderr
 
 
 def test_a_clock_that_ran_fast_is_corrected():

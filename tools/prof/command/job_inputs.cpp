@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "formats/numbers.hpp"
 #include "model/job.hpp"
 #include "model/job_check.hpp"
 #include "terminal/printable.hpp"
@@ -65,11 +66,42 @@ job_part describe_part(profile const& one) {
   return part;
 }
 
+// A run of 2 ranks leaves p.2.json and p.3.json of an earlier run of 4 beside its own files.
+class latest_files {
+ public:
+  void add(fs::path const& file, profile const& read) {
+    files_.push_back(file);
+    parts_.push_back(describe_part(read));
+  }
+
+  /// Nothing if no file is left over. Otherwise it says which are.
+  std::optional<std::vector<fs::path>> without_left_overs() const {
+    auto const left_over = find_left_over(parts_);
+    if (left_over.empty()) return {};
+    std::size_t const others = left_over.size() - 1;
+    print_error(formatted("note: left out {}{}, from an earlier job with more ranks",
+                          files_[left_over[0]].string(),
+                          others == 0 ? "" : " and " + counted(others, "other file")));
+    std::vector<fs::path> kept;
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+      if (!std::binary_search(left_over.begin(), left_over.end(), index)) {
+        kept.push_back(files_[index]);
+      }
+    }
+    return kept;
+  }
+
+ private:
+  std::vector<fs::path> files_;
+  std::vector<job_part> parts_;
+};
+
 }  // namespace
 
 loaded_inputs load_together(std::vector<fs::path> const& inputs) {
   if (inputs.size() == 1) return {load(inputs[0], /*is_alone=*/true), {}, 0};
   loaded_inputs result;
+  latest_files latest;
   read_ahead profiles{inputs};
   for (auto const& input : inputs) {
     profile next;
@@ -81,6 +113,7 @@ loaded_inputs load_together(std::vector<fs::path> const& inputs) {
       ++result.failures;
       continue;
     }
+    latest.add(input, next);
     if (next.ranks.empty() && !next.run.rank) {
       next.run.rank = static_cast<int>(result.sources.size());
       next.run.numbered = true;
@@ -88,6 +121,12 @@ loaded_inputs load_together(std::vector<fs::path> const& inputs) {
     add_to_job(result.whole, std::move(next));
     result.sources.resize(result.whole.ranks.size(), input.string());
   }
+  profiles.erase_progress();
+  auto const current = latest.without_left_overs();
+  if (!current) return result;
+  std::size_t const failures = std::exchange(result, {}).failures;
+  result = load_together(*current);
+  result.failures += failures;
   return result;
 }
 
@@ -97,9 +136,11 @@ experiment load_jobs(std::vector<fs::path> const& inputs) {
   experiment jobs;
   std::vector<job_part> parts;
   std::vector<fs::path> part_files;
+  latest_files latest;
   read_ahead profiles{inputs};
   for (auto const& input : inputs) {
     profile next = profiles.next();
+    latest.add(input, next);
     if (inputs.size() == 1 || !is_part_of_a_job(next)) {
       jobs.push_back(without_rank_figures(std::move(next)));
     } else {
@@ -107,6 +148,8 @@ experiment load_jobs(std::vector<fs::path> const& inputs) {
       part_files.push_back(input);
     }
   }
+  profiles.erase_progress();
+  if (auto const current = latest.without_left_overs()) return load_jobs(*current);
   for (auto const& positions : sort_into_jobs(parts)) {
     std::vector<fs::path> files;
     files.reserve(positions.size());

@@ -16,7 +16,8 @@ struct loaded_inputs {
 };
 
 /// Several inputs are merged into a job, and those without a rank are numbered in order. One that
-/// cannot be read is reported and left out.
+/// cannot be read is reported and left out. So are, here and below, those that a later and
+/// smaller job left in place.
 loaded_inputs load_together(std::vector<fs::path> const& inputs);
 
 /// One profile for each job, in which the ranks have no figures. Throws if an input cannot be read.

@@ -1,6 +1,7 @@
 #include "formats/timeline_merge.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <fstream>
 #include <map>
@@ -22,12 +23,13 @@ constexpr std::string_view merged_mark = R"("merged":true)";
   throw std::runtime_error{"cannot merge " + path.string() + ": " + reason};
 }
 
-// Calls `take` with each event after the first whose line has `wanted` in it.
-void read_events(fs::path const& path, std::string_view wanted,
-                 std::function<void(ordered_json&)> const& take) {
-  std::ifstream file{path};
+using event_taker = std::function<void(ordered_json&)>;
+
+// The quick way, for the one event a line that x3d2-prof writes.
+void read_lines(fs::path const& path, std::istream& file, std::string_view wanted,
+                event_taker const& take) {
   std::string line;
-  if (!std::getline(file, line)) fail_on("cannot read", path);
+  std::getline(file, line);
   for (std::uint64_t number = 2; std::getline(file, line); ++number) {
     line.erase(line.find_last_not_of(",] \r") + 1);
     if (line.empty() || line.find(wanted) == std::string::npos) continue;
@@ -38,7 +40,41 @@ void read_events(fs::path const& path, std::string_view wanted,
       if (!file.eof()) refuse(path, formatted("its line {} is damaged", number));
     }
   }
+}
+
+void read_any_layout(fs::path const& path, std::istream& file, event_taker const& take) {
+  char separator = 0;
+  for (std::uint64_t number = 1; file >> separator && separator != ']'; ++number) {
+    try {
+      ordered_json event;
+      file >> event;
+      if (number > 1) take(event);
+    } catch (ordered_json::exception const&) {
+      if (!file.eof()) refuse(path, formatted("its event {} is damaged", number));
+    }
+  }
+}
+
+// Calls `take` with the events after the first. It may skip those that lack the text `wanted`.
+void read_events(fs::path const& path, std::string_view wanted, event_taker const& take) {
+  std::ifstream file{path};
+  if (!file) fail_on("cannot read", path);
+  std::string const first_line = std::string{timeline_start} + ",\n";
+  if (read_start_of(path, first_line.size()) == first_line) {
+    read_lines(path, file, wanted, take);
+  } else {
+    read_any_layout(path, file, take);
+  }
   if (file.bad()) fail_on("cannot read", path);
+}
+
+// Holds the first two events, however they are indented.
+std::string start_without_blanks(fs::path const& path) {
+  constexpr std::size_t enough_bytes = 1024;
+  std::string text = read_start_of(path, enough_bytes);
+  auto const is_blank = [](unsigned char letter) { return std::isspace(letter) != 0; };
+  text.erase(std::remove_if(text.begin(), text.end(), is_blank), text.end());
+  return text;
 }
 
 double nanoseconds(ordered_json const& microseconds) {
@@ -104,13 +140,14 @@ void move_in_time(ordered_json& event, clock_fit const& clock, std::int64_t orig
 }  // namespace
 
 bool is_timeline(fs::path const& path) {
-  return read_start_of(path, timeline_start.size()) == timeline_start;
+  std::string const start = start_without_blanks(path);
+  return start.rfind("[{", 0) == 0 &&
+         start.find(R"("name":"process_labels")") < timeline_start.size();
 }
 
 bool is_merged_timeline(fs::path const& path) {
-  constexpr std::size_t first_two_lines = 200;
-  return is_timeline(path) &&
-         read_start_of(path, first_two_lines).find(merged_mark) != std::string::npos;
+  constexpr std::size_t first_two_events = 200;
+  return is_timeline(path) && start_without_blanks(path).find(merged_mark) < first_two_events;
 }
 
 void merge_timelines(std::vector<fs::path> const& inputs, fs::path const& output,

@@ -7,7 +7,7 @@
 
 namespace x3d2::prof {
 
-/// Whether the file begins as the timelines of x3d2-prof do.
+/// Whether the file begins as the timelines of x3d2-prof do, even if it was indented anew.
 bool is_timeline(fs::path const& path);
 bool is_merged_timeline(fs::path const& path);
 

@@ -1,6 +1,8 @@
 #include "model/job_check.hpp"
 
 #include <algorithm>
+#include <climits>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -87,6 +89,38 @@ std::vector<std::vector<std::size_t>> sort_into_jobs(std::vector<job_part> const
   }
   for (auto& job : jobs) std::sort(job.begin(), job.end());
   return jobs;
+}
+
+std::vector<std::size_t> find_left_over(std::vector<job_part> const& parts) {
+  struct extent {
+    int least_rank = INT_MAX, most_rank = 0;
+    std::int64_t start_ns = INT64_MAX;
+  };
+  auto const job_of = [](job_part const& part) {
+    return std::pair{part.run.job, part.run.world_size};
+  };
+  auto const is_known = [](job_part const& part) {
+    return part.run.start_unix_ns && !part.ranks.empty() && !part.run.numbered;
+  };
+  std::map<std::pair<std::string, std::optional<int>>, extent> jobs;
+  for (auto const& part : parts) {
+    if (!is_known(part)) continue;
+    extent& job = jobs[job_of(part)];
+    auto const [least, most] = std::minmax_element(part.ranks.begin(), part.ranks.end());
+    job = {std::min(job.least_rank, *least),
+           std::max({job.most_rank, *most, part.run.world_size.value_or(1) - 1}),
+           std::min(job.start_ns, part.run.start_unix_ns.value_or(0))};
+  }
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    if (!is_known(parts[index])) continue;
+    extent const own = jobs[job_of(parts[index])];
+    auto const has_replaced_it = [&](auto const& other) {
+      return other.second.start_ns > own.start_ns && other.second.most_rank < own.least_rank;
+    };
+    if (std::any_of(jobs.begin(), jobs.end(), has_replaced_it)) found.push_back(index);
+  }
+  return found;
 }
 
 }  // namespace x3d2::prof

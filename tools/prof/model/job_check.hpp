@@ -38,4 +38,8 @@ struct job_part {
 /// have no rank in common. Where launches have no id, their order in time tells them apart.
 std::vector<std::vector<std::size_t>> sort_into_jobs(std::vector<job_part> const& parts);
 
+/// The positions of the parts that a later and smaller job would have left in place, had it the
+/// same output name: their job has none but higher ranks than that one.
+std::vector<std::size_t> find_left_over(std::vector<job_part> const& parts);
+
 }  // namespace x3d2::prof
