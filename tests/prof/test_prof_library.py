@@ -59,8 +59,9 @@ def test_a_process_whose_own_window_never_opened_is_mentioned():
 
 
 def test_a_window_opens_on_a_range_that_the_filter_holds_back():
-    profile, _ = annotated(X3D2_NVTX_CAPTURE="step:3-5", X3D2_NVTX_FILTER="-step")
+    profile, summary = annotated(X3D2_NVTX_CAPTURE="step:3-5", X3D2_NVTX_FILTER="-step")
     assert counts(profile)["solve > write@io"] == 3
+    assert "Limited by X3D2_NVTX_FILTER=-step" in summary
 
 
 def test_a_malformed_filter_is_not_said_to_limit_anything():

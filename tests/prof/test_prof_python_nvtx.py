@@ -37,3 +37,10 @@ def test_python_ranges_are_recorded():
     assert counts(profile, "marks") == {"tick": 101}
     assert rows(profile)["main > load"]["values"]["sum"] == 800
     assert profile["open"] == profile["unbalanced"] == []
+
+
+def test_the_filter_is_not_said_to_limit_what_it_does_not():
+    pytest.importorskip("nvtx")
+    profile, summary = record([sys.executable, "-c", SCRIPT], env={"X3D2_NVTX_FILTER": "-load"})
+    assert counts(profile)["main > load"] == 100 and "Limited by" not in summary
+    assert "only on x3d2-nvtx's own ranges, and not on load." in summary

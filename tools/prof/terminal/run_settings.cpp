@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include <x3d2/nvtx/detail/settings/filter.hpp>
+
+#include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/work.hpp"
 #include "terminal/printable.hpp"
 
 namespace x3d2::prof {
@@ -30,6 +34,19 @@ void explain_no_ranges(page& out, run_description const& run) {
       2);
 }
 
+// The filter is the library's, so it lets other NVTX clients' ranges through.
+std::string filter_text(std::string const& filter, row_tree const& tree) {
+  auto const escaped = std::find_if(tree.rows.begin(), tree.rows.end(), [&](auto const& row) {
+    bool const is_ours =
+        is_mpi_call(row.id) || row.id.domain == "x3d2-prof" || row.id == label{"x3d2", "capture"};
+    return !is_gpu_work(row.of) && row.of != kind::counter && !is_ours &&
+           !nvtx::detail::match_filter(filter, row.id.name, row.id.domain).passes;
+  });
+  if (escaped == tree.rows.end()) return "Limited by X3D2_NVTX_FILTER=" + filter;
+  return formatted("X3D2_NVTX_FILTER={} acts only on x3d2-nvtx's own ranges, and not on {}.",
+                   filter, abridged_name(label_text(escaped->id)));
+}
+
 }  // namespace
 
 void add_settings(page& out, run_description const& run, row_tree const& tree) {
@@ -37,7 +54,7 @@ void add_settings(page& out, run_description const& run, row_tree const& tree) {
                    [](auto const& row) { return is_range(row.of) && row.measured.count != 0; })) {
     return explain_no_ranges(out, run);
   }
-  if (!run.filter.empty()) out.line("Limited by X3D2_NVTX_FILTER=" + run.filter);
+  if (!run.filter.empty()) out.line(filter_text(run.filter, tree));
   if (run.window_ns) {
     out.line(
         formatted("Limited to the window X3D2_NVTX_CAPTURE={}, which {}", run.capture,
