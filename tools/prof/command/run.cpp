@@ -7,6 +7,7 @@
 #include "command/commands.hpp"
 #include "command/outputs.hpp"
 #include "command/run_environment.hpp"
+#include "common/untimed_mpi.h"
 #include "formats/csv.hpp"
 #include "formats/numbers.hpp"
 #include "formats/profile_json.hpp"
@@ -14,6 +15,7 @@
 #include "live/live_directory.hpp"
 #include "live/process_watch.hpp"
 #include "live/sample_file.hpp"
+#include "model/work.hpp"
 #include "system/child.hpp"
 #include "system/launcher.hpp"
 #include "terminal/printable.hpp"
@@ -42,6 +44,19 @@ bool attempt(Action action) {
   } catch (std::exception const& error) {
     print_error(cause_of(error));
     return false;
+  }
+}
+
+void note_untimed_mpi(profile& result, fs::path const& live_folder) {
+  for (auto const& [file, why] :
+       {std::pair{X3D2_PROF_MPI_BYPASSED_FILE, diagnostic::mpi_bypassed},
+        std::pair{X3D2_PROF_MPI_LARGE_COUNTS_FILE, diagnostic::mpi_large_counts}}) {
+    if (std::error_code unused; fs::exists(live_folder / file, unused)) result.note({why});
+  }
+  for (auto const& row : result.tree.rows) {
+    if (is_mpi_call(row.id) && row.id.name.rfind("MPI_Comm_spawn", 0) == 0) {
+      result.note({diagnostic::spawned_processes});
+    }
   }
 }
 
@@ -140,6 +155,7 @@ int run(run_options const& options) {
   bool complete = false;
   attempt([&] {
     profile result = processes.finish(program.cpu_ns());
+    note_untimed_mpi(result, live.path());
     bool const goes_on = processes.outliving() != 0 && !stored.empty();
     complete =
         deliver(std::move(result), live, trace, names, description.run, options.view, goes_on);

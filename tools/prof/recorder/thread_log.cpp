@@ -16,6 +16,15 @@ namespace {
   return value;
 }
 
+// Returns their bytes. The caller holds a floating_point_guard.
+[[gnu::noinline]] double add_sizes(values& to, x3d2_prof_mpi_messages const& moved,
+                                   std::uint64_t ns) {
+  auto const real = [](std::uint64_t bytes) { return static_cast<double>(bytes); };
+  to.add({moved.count, real(moved.bytes), real(moved.least_bytes), real(moved.most_bytes),
+          real(moved.last_bytes), ns});
+  return real(moved.bytes);
+}
+
 }  // namespace
 
 thread_log::thread_log(live_writer& file)
@@ -275,10 +284,28 @@ void thread_log::charge_self_time(std::uint64_t now) noexcept {
   }
   if (given.category != 0) tree_.add_to_category(row, given.category, end - begin);
   if (!trace_ || row.statistic.id == 0 || event.end_ns == 0) return;
+  if (call_bytes_) {
+    event.value = *call_bytes_;
+    event.has_value = 1;
+  }
   event.statistic = row.statistic.id;
   event.category = given.category;
   event.color = given.color;
   trace_.send(event, fields_.bytes());
+}
+
+void thread_log::add_messages(name const* domain, x3d2_prof_mpi_messages const& moved) noexcept {
+  std::uint32_t depth = depth_;
+  while (depth != 0 && stack_[depth - 1].domain != domain) --depth;
+  if (depth-- == 0 || unframed_.any() || stack_[depth].own->label == &folded_) return;
+  std::uint64_t begin = shown_.frames[depth].begin_ns;
+  if (!plain_) {
+    if (std::uint64_t now = clock_.now(); !profiled().clip(begin, now)) return;
+  }
+  live::statistic& sums = *stack_[depth].own->statistic.data;
+  floating_point_guard const arithmetic;
+  call_bytes_ = add_sizes(sums.payload, moved, begin);
+  sums.units.add(unit::bytes);
 }
 
 void thread_log::add_call(node& row, std::uint64_t begin, std::uint64_t end) {

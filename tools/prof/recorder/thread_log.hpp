@@ -4,12 +4,14 @@
 // domains; a pop closes the innermost range of its own domain, wherever in the stack that is.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "recorder/call_tree.hpp"
 #include "recorder/course_keeper.hpp"
 #include "recorder/gpu/journal.hpp"
+#include "recorder/mpi/hooks.h"
 #include "recorder/span_pool.hpp"
 #include "recorder/thread_work.hpp"
 #include "recorder/trace_queue.hpp"
@@ -41,6 +43,13 @@ class alignas(live::alignment) thread_log {
   }
 
   int try_pop(name const* domain) noexcept { return journal() ? -1 : pop_plainly<false>(domain); }
+
+  /// Closes the range of an MPI call, whose payloads are the sizes of its messages.
+  void pop_call(name const* domain, x3d2_prof_mpi_messages const& moved) {
+    if (moved.count != 0) add_messages(domain, moved);
+    if (try_pop(domain) < 0) pop(domain);
+    call_bytes_.reset();
+  }
 
   /// Like try_push, but returns zero if it did nothing.
   std::uint64_t try_start(name const& label) noexcept {
@@ -198,6 +207,7 @@ class alignas(live::alignment) thread_log {
   void charge_self_time(std::uint64_t now) noexcept;
   void add_details(node const& row, details const& given, std::uint64_t begin, std::uint64_t end,
                    live::trace_event event);
+  void add_messages(name const* domain, x3d2_prof_mpi_messages const& moved) noexcept;
   void add_call(node& row, std::uint64_t begin, std::uint64_t end);
   void finish(node& row, std::uint64_t begin, std::uint64_t end, details const& given);
   void count_only(node& row, details const& given);
@@ -214,6 +224,7 @@ class alignas(live::alignment) thread_log {
   gpu::journal* journal_ = nullptr;
   node const* last_closed_ = nullptr;
   std::uint64_t declined_pop_ns_ = 0;
+  std::optional<double> call_bytes_;  ///< Of the MPI call that is ending, for the timeline.
   unframed_ranges unframed_;
   trace_queue trace_;
   call_tree tree_;

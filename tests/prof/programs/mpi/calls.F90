@@ -1,10 +1,12 @@
 ! Calls through one of MPI's three Fortran bindings, on two ranks, each checked by its result.
 program calls
+  use, intrinsic :: iso_c_binding, only: c_ptr
 #if defined(USE_MPI_F08)
   use mpi_f08
   implicit none
   type(MPI_Request) :: request
   type(MPI_File) :: file
+  type(MPI_Win) :: window
 #else
 #if defined(USE_MPI)
   use mpi
@@ -13,9 +15,10 @@ program calls
   implicit none
   include 'mpif.h'
 #endif
-  integer :: request, file
+  integer :: request, file, window
 #endif
   integer :: error, provided, rank, other, step, total
+  type(c_ptr) :: memory
   integer, volatile :: received
 
   call MPI_Init_thread(MPI_THREAD_FUNNELED, provided, error)
@@ -34,6 +37,8 @@ program calls
   call MPI_Send(total, 1, MPI_INTEGER, other, 0, MPI_COMM_WORLD, error)
   call MPI_Wait(request, MPI_STATUS_IGNORE, error)
   if (received /= 6) error stop "MPI_Wait"
+  call MPI_Win_allocate(8_MPI_ADDRESS_KIND, 1, MPI_INFO_NULL, MPI_COMM_WORLD, memory, window, error)
+  call MPI_Win_free(window, error)
   call MPI_File_open(MPI_COMM_WORLD, "from_fortran.bin", MPI_MODE_CREATE + MPI_MODE_WRONLY, &
                      MPI_INFO_NULL, file, error)
   call MPI_File_close(file, error)

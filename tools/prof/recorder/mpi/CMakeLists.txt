@@ -18,16 +18,20 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS calls.txt)
 file(STRINGS calls.txt rows REGEX "^MPI_")
 foreach(row IN LISTS rows)
   separate_arguments(row UNIX_COMMAND "${row}")
-  list(POP_FRONT row name in_c in_fortran)
+  list(POP_FRONT row name in_c in_fortran pattern)
+  if(NOT pattern)
+    set(pattern none)
+  endif()
   string(TOLOWER ${name} lower)
   parameters_for(${in_c} c_parameters c_arguments)
   parameters_for(${in_fortran} fortran_parameters fortran_arguments)
-  string(APPEND calls "CALL(${name}, (${c_parameters}), (${c_arguments}), "
+  string(APPEND calls "CALL(${name}, pattern_${pattern}, (${c_parameters}), (${c_arguments}), "
                       "${lower}, (${fortran_parameters}), (${fortran_arguments}))\n")
 endforeach()
 file(CONFIGURE OUTPUT calls.inc CONTENT "${calls}")
 
-add_library(x3d2-prof-mpi MODULE forward.c large_count.c lookup.c wrappers.c)
+add_library(x3d2-prof-mpi MODULE
+  forward.c lookup.c messages.c mpi_library.c untimed.c wrappers.c)
 add_dependencies(x3d2-prof-mpi x3d2-prof-recorder)
 set_target_properties(x3d2-prof-mpi PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_include_directories(x3d2-prof-mpi PRIVATE ../.. "${CMAKE_CURRENT_BINARY_DIR}")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,9 +13,16 @@ struct x3d2_prof_mpi_call {
   void const* interned;  ///< For the recorder's use. Null at first.
 };
 
+/// What one call sent and received.
+struct x3d2_prof_mpi_messages {
+  uint64_t count, bytes;
+  uint64_t least_bytes, most_bytes, last_bytes;  ///< Of one message.
+};
+
 /// Opens the call's range. Only if it returns true must x3d2_prof_mpi_leave follow.
 bool x3d2_prof_mpi_enter(struct x3d2_prof_mpi_call* call);
-void x3d2_prof_mpi_leave(struct x3d2_prof_mpi_call const* call);
+void x3d2_prof_mpi_leave(struct x3d2_prof_mpi_call const* call,
+                         struct x3d2_prof_mpi_messages const* moved);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@
 #include <link.h>
 #include <stddef.h>
 
-#include "recorder/mpi/wrappers.h"
+#include "recorder/mpi/mpi_library.h"
 
 // Looks in a loaded module and its dependencies. The module that answers stays loaded for good.
 static void* definition_in(char const* path, char const* name) {
@@ -49,25 +49,30 @@ static void* local_definition(char const* name, void const* caller) {
   return found;
 }
 
-void* find_definition(struct symbol* symbol, void const* caller) {
-  void* const next = symbol->next;
-  if (next) return next;
+struct definition find_definition(struct symbol* symbol, void const* caller) {
+  void* const known = symbol->function;
+  if (known) return (struct definition){known, symbol->library};
 
   enum { remembered_sites = 31 };
   static _Thread_local struct call_site {
     struct symbol const* symbol;
     void const* caller;
-    void* definition;
+    struct definition found;
   } sites[remembered_sites];
   struct call_site* const site = &sites[((word)caller + (word)symbol) % remembered_sites];
-  if (site->symbol == symbol && site->caller == caller && site->definition) return site->definition;
+  if (site->symbol == symbol && site->caller == caller && site->found.function) return site->found;
 
   void* const global = dlsym(RTLD_NEXT, symbol->name);
-  if (global) {
-    symbol->next = global;
-    return global;
+  struct definition found = {global ? global : local_definition(symbol->name, caller), NULL};
+  if (found.function && symbol->messages != pattern_none) {
+    found.library = mpi_library_of(found.function);
   }
-  *site = (struct call_site){symbol, caller, local_definition(symbol->name, caller)};
   dlerror();  // The misses are not for the program to see.
-  return site->definition;
+  if (global) {
+    symbol->library = found.library;
+    symbol->function = global;
+  } else {
+    *site = (struct call_site){symbol, caller, found};
+  }
+  return found;
 }

@@ -30,10 +30,11 @@ extern "C" bool x3d2_prof_mpi_enter(x3d2_prof_mpi_call* call) {
   });
 }
 
-extern "C" void x3d2_prof_mpi_leave(x3d2_prof_mpi_call const* call) {
+extern "C" void x3d2_prof_mpi_leave(x3d2_prof_mpi_call const* call,
+                                    x3d2_prof_mpi_messages const* moved) {
   with_log([&](thread_log& log) {
     name const* const domain = static_cast<name const*>(call->interned)->domain;
-    if (log.try_pop(domain) < 0) log.pop(domain);
+    log.pop_call(domain, *moved);
     log.shown().mpi.in_calls.add(take_readings_if_due(log.shown()));
   });
 }
