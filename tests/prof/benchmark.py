@@ -66,8 +66,9 @@ def measure_range() -> None:
 
 def measure_mpi_call() -> None:
     costs = range_costs([*PROFILE, "--mpi"], 31, "prof_call_cost")
-    wrapped, bare = costs["wrapped", 1], costs["bare", 1]
-    show(f"MPI_Test under --mpi: {wrapped:.1f} ns; more than PMPI_Test", wrapped - bare, 150, "ns")
+    for call in ("MPI_Test", "MPI_Allreduce", "MPI_Sendrecv"):
+        wrapped, bare = costs[call, 1], costs[f"bare {call}", 1]
+        show(f"{call} under --mpi: {wrapped:.1f} ns; more than without", wrapped - bare, 150, "ns")
 
 
 def peak_memory(tool: list[str], script: str) -> float:

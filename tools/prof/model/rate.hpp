@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/statistics.hpp"
+#include "model/row_tree.hpp"
 
 namespace x3d2::prof {
 
@@ -15,5 +15,8 @@ struct rate {
 
 /// For copies on the GPU, and for ranges whose every call gave a payload of one unit.
 std::optional<rate> rate_of(kind of, statistics const& measured);
+
+/// Also for MPI calls, whose payloads are their messages, unless they only start a transfer.
+std::optional<rate> rate_of(row_tree::row const& row);
 
 }  // namespace x3d2::prof

@@ -5,6 +5,7 @@
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "model/rate.hpp"
+#include "model/work.hpp"
 #include "terminal/category_table.hpp"
 
 namespace x3d2::prof {
@@ -25,8 +26,15 @@ std::string payload_text(statistics const& of) {
                                                                : "");
 }
 
+std::string mean_message_cell(row_tree::row const& row) {
+  values const& sizes = row.measured.payload;
+  double const mean = sizes.sum * ratio(1, sizes.count);
+  bool const is_known = is_mpi_call(row.id) && sizes.count != 0 && mean >= 0 && mean < 0x1p63;
+  return is_known ? bytes_text(static_cast<std::uint64_t>(std::llround(mean))) : "";
+}
+
 std::string rate_cell(row_tree::row const& row) {
-  auto const found = rate_of(row.of, row.measured);
+  auto const found = rate_of(row);
   if (!found) return "";
   return rate_text(*found) + (is_gpu_work(row.of) ? "" : found->over_gpu_time ? " GPU " : " host");
 }
@@ -63,6 +71,7 @@ void add_ranges(page& out, row_tree const& tree, std::uint64_t profiled_ns,
                {"P99", false, spare + 6},
                {"Max", false, spare + 4},
                {"Payload", false, spare + 1},
+               {"Message", false, 3},
                {"Rate", false, 3},
                {"Source", true, spare + 2}},
               {}};
@@ -75,14 +84,25 @@ void add_ranges(page& out, row_tree const& tree, std::uint64_t profiled_ns,
     double const share = ratio(view.flat && nests ? of.self_ns : of.inclusive_ns(), profiled_ns);
     above_whole |= share > 1.001;
     any_other_threads |= of.gpu.other_threads_ns != 0;
-    shown.rows.push_back({name, count_text(of.count), of.open == 0 ? "" : count_text(of.open),
-                          duration_text(of.inclusive_ns()), nests ? duration_text(of.self_ns) : "-",
-                          time_or_dash(of.gpu.total_ns()), time_or_dash(of.gpu.other_threads_ns),
-                          time_or_dash(of.gpu.wait_ns), time_or_dash(of.gpu.idle_ns),
+    shown.rows.push_back({name,
+                          count_text(of.count),
+                          of.open == 0 ? "" : count_text(of.open),
+                          duration_text(of.inclusive_ns()),
+                          nests ? duration_text(of.self_ns) : "-",
+                          time_or_dash(of.gpu.total_ns()),
+                          time_or_dash(of.gpu.other_threads_ns),
+                          time_or_dash(of.gpu.wait_ns),
+                          time_or_dash(of.gpu.idle_ns),
                           of.gpu.peak_bytes == 0 ? "-" : bytes_text(of.gpu.peak_bytes),
-                          percent_text(share), out.bar(share), duration_text(of.mean_ns()),
-                          duration_text(of.median_ns()), duration_text(of.p99_ns()),
-                          duration_text(of.max_ns), payload_text(of), rate_cell(row),
+                          percent_text(share),
+                          out.bar(share),
+                          duration_text(of.mean_ns()),
+                          duration_text(of.median_ns()),
+                          duration_text(of.p99_ns()),
+                          duration_text(of.max_ns),
+                          payload_text(of),
+                          mean_message_cell(row),
+                          rate_cell(row),
                           source_text(row)});
   }
   ranges.show(out, std::move(shown), "range");

@@ -20,7 +20,7 @@ constexpr std::size_t most_categories_in_range = 8;
 void write_payload(json_writer& out, row_tree::row const& row) {
   values const& seen = row.measured.payload;
   if (seen.count == 0) return;
-  if (auto const speed = rate_of(row.of, row.measured)) {
+  if (auto const speed = rate_of(row)) {
     out.key("rate").open('{').key("value").real(speed->per_second);
     out.key("text")
         .string(rate_text(*speed))
