@@ -87,6 +87,7 @@ void between_groups(MPI_Comm all, int rank) {
                          : MPI_PROC_NULL,
              both);
   MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, both);
+  for (MPI_Comm* made : {&both, &half}) MPI_Comm_free(made);
 }
 
 void neighbours(MPI_Comm all, int rank) {
@@ -106,6 +107,7 @@ void neighbours(MPI_Comm all, int rank) {
   std::array const edges{1, 2, 0, 2, 0, 1};
   MPI_Graph_create(all, ranks, ends.data(), edges.data(), 0, &ring);
   MPI_Neighbor_allgather(out, 1, MPI_INT, in, 1, MPI_INT, ring);
+  for (MPI_Comm* made : {&line, &star, &ring}) MPI_Comm_free(made);
 }
 
 void others(MPI_Comm all, int rank) {

@@ -37,7 +37,9 @@ set_target_properties(x3d2-prof-mpi PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET
 target_include_directories(x3d2-prof-mpi PRIVATE ../.. "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(x3d2-prof-mpi PRIVATE
   _GNU_SOURCE X3D2_PROF_RECORDER="$<TARGET_FILE_NAME:x3d2-prof-recorder>")
-target_compile_options(x3d2-prof-mpi PRIVATE -fexceptions -ftls-model=initial-exec)
+target_compile_options(x3d2-prof-mpi PRIVATE -funwind-tables -ftls-model=initial-exec)
+# Only this file asks for the unwinder weakly. A second, static one would abort an exception.
+set_property(SOURCE forward.c PROPERTY COMPILE_OPTIONS -fexceptions)
 target_link_libraries(x3d2-prof-mpi PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Every process of the job loads this first, so it must bring in no runtime but the C library.
 target_link_options(x3d2-prof-mpi PRIVATE -static-libgcc)

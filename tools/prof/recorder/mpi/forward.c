@@ -98,6 +98,6 @@ int forward(struct symbol* symbol, void const* caller, word arguments[most_argum
   struct any_status spare;
   ask_for_status(real.library, symbol->messages, arguments, &spare);
   int const error = call_with(real.function, arguments);
-  if (error == 0) outermost.moved = messages_of(real.library, symbol->messages, arguments);
+  if (error == 0) count_messages(real.library, symbol->messages, arguments, &outermost.moved);
   return error;
 }

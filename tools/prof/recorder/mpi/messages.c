@@ -6,12 +6,12 @@
 
 struct tally {
   struct mpi_library const* mpi;
-  struct x3d2_prof_mpi_messages sum;
+  struct x3d2_prof_mpi_messages* sum;
 };
 
 static void add(struct tally* to, int messages, uint64_t bytes_each) {
   if (messages <= 0) return;
-  struct x3d2_prof_mpi_messages* const sum = &to->sum;
+  struct x3d2_prof_mpi_messages* const sum = to->sum;
   if (sum->count == 0 || bytes_each < sum->least_bytes) sum->least_bytes = bytes_each;
   if (bytes_each > sum->most_bytes) sum->most_bytes = bytes_each;
   sum->last_bytes = bytes_each;
@@ -40,11 +40,11 @@ static void add_received(struct tally* to, word status) {
 static void add_sendrecv(struct tally* to, word const a[], word source, word status) {
   add_buffers(to, is_somebody(to, a[3]), a[1], a[2]);
   if (!is_somebody(to, source)) return;
-  struct x3d2_prof_mpi_messages const sent = to->sum;
+  struct x3d2_prof_mpi_messages const sent = *to->sum;
   add_received(to, status);
   int const* const sender = (int const*)status + to->mpi->constants.source_in_status;
-  if (sender[0] == (int)a[3] && sender[1] == (int)a[4] && to->sum.last_bytes == sent.bytes) {
-    to->sum = sent;
+  if (sender[0] == (int)a[3] && sender[1] == (int)a[4] && to->sum->last_bytes == sent.bytes) {
+    *to->sum = sent;
   }
 }
 
@@ -96,18 +96,17 @@ struct group {
   struct peers peers;  ///< Of an intercommunicator, the other group.
 };
 
-static struct group group_of(struct tally const* with, word comm, word maybe_in_place) {
+static inline struct group group_of(struct tally const* with, word comm, word maybe_in_place) {
   struct mpi_library const* const mpi = with->mpi;
-  struct group found = {.is_in_place = maybe_in_place == mpi->constants.in_place};
-  int is_inter = 0;
-  mpi->comm_rank(comm, &found.rank);
-  mpi->comm_size(comm, &found.size);
+  int rank = 0, size = 0, is_inter = 0;
+  mpi->comm_rank(comm, &rank);
+  mpi->comm_size(comm, &size);
   mpi->comm_test_inter(comm, &is_inter);
-  found.is_inter = is_inter != 0;
-  found.peers.count = found.size;
-  if (found.is_inter) mpi->comm_remote_size(comm, &found.peers.count);
-  found.peers.left_out = found.is_in_place && !found.is_inter ? found.rank : -1;
-  return found;
+  int peers = size;
+  if (is_inter) mpi->comm_remote_size(comm, &peers);
+  bool const is_in_place = maybe_in_place == mpi->constants.in_place;
+  int const left_out = is_in_place && !is_inter ? rank : -1;
+  return (struct group){rank, size, is_inter, is_in_place, {.count = peers, .left_out = left_out}};
 }
 
 /// A call between a root and each rank. An argument means something only on its own side.
@@ -211,11 +210,12 @@ void ask_for_status(struct mpi_library const* mpi, enum pattern of, word argumen
   arguments[position] = (word)spare;
 }
 
-struct x3d2_prof_mpi_messages messages_of(struct mpi_library const* mpi, enum pattern of,
-                                          word const arguments[]) {
+void count_messages(struct mpi_library const* mpi, enum pattern of, word const arguments[],
+                    struct x3d2_prof_mpi_messages* sum) {
+  *sum = (struct x3d2_prof_mpi_messages){0};
   word const* const a = arguments;
   word const status = a[position_of_status(of)];
-  struct tally all = {.mpi = mpi};
+  struct tally all = {mpi, sum};
   struct tally* const to = &all;
   switch (of) {
     case pattern_none:
@@ -290,5 +290,4 @@ struct x3d2_prof_mpi_messages messages_of(struct mpi_library const* mpi, enum pa
       add_with_neighbors(to, pattern_alltoallw, a, a[8]);
       break;
   }
-  return all.sum;
 }

@@ -16,5 +16,5 @@ void ask_for_status(struct mpi_library const* mpi, enum pattern of, word argumen
                     struct any_status* spare);
 
 /// Only for a call that succeeded, since asking about a bad handle raises an error of its own.
-struct x3d2_prof_mpi_messages messages_of(struct mpi_library const* mpi, enum pattern of,
-                                          word const arguments[]);
+void count_messages(struct mpi_library const* mpi, enum pattern of, word const arguments[],
+                    struct x3d2_prof_mpi_messages* sum);

@@ -1,7 +1,6 @@
 #include "recorder/mpi/mpi_library.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 static struct mpi_constants const open_mpi = {.in_place = 1,
@@ -54,10 +53,11 @@ static bool find_queries(void* module, struct mpi_library* mpi) {
 }
 
 struct mpi_library const* mpi_library_of(void const* function) {
-  static struct mpi_library const* _Atomic latest;
+  static struct mpi_library const* latest;
   Dl_info place;
   if (!dladdr(function, &place)) return NULL;
-  for (struct mpi_library const* known = latest; known; known = known->earlier) {
+  for (struct mpi_library const* known = __atomic_load_n(&latest, __ATOMIC_ACQUIRE); known;
+       known = known->earlier) {
     if (known->base == place.dli_fbase) return known;
   }
   void* const module = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
@@ -70,6 +70,8 @@ struct mpi_library const* mpi_library_of(void const* function) {
     return NULL;
   }
   *added = found;
-  while (!atomic_compare_exchange_weak(&latest, &added->earlier, added)) continue;
+  while (!__atomic_compare_exchange_n(&latest, &added->earlier, added, true, __ATOMIC_RELEASE,
+                                      __ATOMIC_RELAXED)) {
+  }
   return added;
 }
