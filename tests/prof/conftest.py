@@ -5,6 +5,7 @@ import pytest
 pytest.register_assert_rewrite("profiling")
 
 from real_mpi import mpi, mpis  # noqa: E402, F401  (fixtures)
+from sanitizing import no_sanitizer_reports, pytest_collection_modifyitems  # noqa: E402, F401
 
 LAUNCHERS = ("SLURM_", "PMI", "OMPI_COMM", "PBS_", "LSB_", "RANK", "TORCHELASTIC")
 LAUNCHERS += ("FLUX_", "PALS_", "MV2_")

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+import sanitizing
 from harness import MPI_SETTINGS, program, run, tool
 
 SOURCES = Path(__file__).parent / "programs/mpi"
@@ -21,6 +22,8 @@ class Mpi:
         if not fortran:
             flags += ("-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-ldl")
             flags += ("-isystem", os.environ["NVTX3_INCLUDE_DIR"])
+        if not fortran and self.name == "mpich":  # Open MPI leaks.
+            flags += tuple(sanitizing.FLAGS)
         built = self.folder / f"{Path(source).stem}{self.build.cache_info().misses}"
         run(compiler, SOURCES / source, *flags, "-o", built)
         return built

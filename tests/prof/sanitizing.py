@@ -1,0 +1,60 @@
+"""Fits the tests to the `prof-asan` preset, which instruments x3d2-prof and the programs."""
+
+import os
+
+import pytest
+
+FLAGS = os.environ.get("SANITIZE", "").split()  # The preset sets it.
+
+# Beginnings of the names of the tests that only the default preset runs, by the reason.
+LEFT_OUT = {
+    "The sanitizers need address space, descriptors and a handler for SIGSEGV": [
+        "test_a_profile_too_large_for_the_memory",
+        "test_without_memory_the_profile_is_incomplete",
+        "test_errno_handlers_and_the_signal_mask",
+        "test_a_sudden_end_loses_nothing[raise 11",
+    ],
+    "Their own code is sampled": ["test_without_debug_information_there_are_functions"],
+    "Open MPI leaks, in plug-ins that it unloads and that no suppression can therefore name": [
+        "test_ranks_store_their_own_profiles_and_merge",
+        "test_the_launcher_may_run_under_x3d2_prof",
+        "test_the_samples_of_ranks_add_up",
+        "test_with_mpi_times_the_samples_of_waiting",
+    ],
+    "The preset builds neither the examples nor Fortran": [
+        "test_two_jacobi_jobs",
+        "test_the_hot_line_of_the_cpu_jacobi",
+        "test_fortran_procedures_have_their_names",
+    ],
+    "They are slow, and others run the same code": [
+        "test_names_past_the_limit_are_folded",
+        "test_paths_past_the_limit_are_folded",
+        "test_report_can_read_a_busy_program",
+        "test_report_finds_the_profile_at_every_moment",
+        "test_ended_processes_are_folded_in_and_removed",
+    ],
+}
+
+
+def pytest_collection_modifyitems(config, items):
+    names = tuple(name for group in LEFT_OUT.values() for name in group) if FLAGS else ()
+    config.hook.pytest_deselected(items=[item for item in items if item.name.startswith(names)])
+    items[:] = [item for item in items if not item.name.startswith(names)]
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_reports(tmp_path_factory, monkeypatch):
+    """A report fails the test, even from a process whose status nobody checks."""
+    if not FLAGS:
+        yield
+        return
+    logs = tmp_path_factory.mktemp("sanitizers")
+    # Python, shells and launchers are not instrumented, and load the runtime with the recorder.
+    options = f"verify_asan_link_order=0:exitcode=99:log_path={logs}/log"
+    monkeypatch.setenv("ASAN_OPTIONS", options)
+    monkeypatch.setenv("UBSAN_OPTIONS", f"print_stacktrace=1:exitcode=99:log_path={logs}/log")
+    monkeypatch.setenv("HWLOC_PLUGINS_PATH", str(logs))  # Those that MPICH would load leak.
+    yield
+    for text in (log.read_text(errors="replace") for log in logs.iterdir()):
+        if "ERROR" in text or "runtime error" in text:
+            pytest.fail(text, pytrace=False)
