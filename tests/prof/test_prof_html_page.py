@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from exports import unpacked
 from harness import program, tool
-from profiling import MS, actor, prof, stored
+from profiling import MS, actor, load, prof, stored
 
 SOLVER = {
     "step": (1000, 100, 200),  # Total, self and GPU waiting, in ms.
@@ -223,6 +223,40 @@ def test_a_range_has_its_hot_lines_apart_from_those_of_other_threads(page):
     assert page.texts("#details h3") == ["Hot lines", "Hot lines of other threads"]
     assert page.texts("#details .inner th") == ["flux.f90:42", "flux.f90:7", "flux.f90:99"]
     assert page.texts("#details .inner td")[:2] == ["30.0 ms", "75.0%"]
+
+
+def test_the_flame_graph_joins_ranges_and_stacks(page):
+    names = [("/app", "main"), ("/app", "<b>flux"), ("/libgomp.so.1", "GOMP_barrier")]
+    listed = [{"module": module, "function": name} for module, name in names]
+    path = {"path": ["step", "transport"]}
+    samples = [path | listed[1] | {"count": 30}, path | listed[2] | {"count": 10}]
+    stacks = [path | {"functions": [0, 1], "count": 30}, path | {"functions": [0, 2], "count": 10}]
+    for stack in stacks:
+        stack["cut_short"] = True
+    fields = {"samples": samples, "stacks": stacks, "stack_functions": listed}
+    show(page, "report", solver(sample_period_ns=MS, **fields))
+    graph = ".flame[aria-label^='CPU time']"
+    frames = ["step", "transport", "(cut short)", "main", "<b>flux", "GOMP_barrier"]
+    assert page.texts(f"{graph} .frame b")[1:] == frames
+    assert page.texts(f"{graph} .openmp") == ["GOMP_barrier 10.0 ms"]
+    page.click(f"{graph} .frame", "step")
+    assert page.texts("#details h2") == ["step"]
+    assert "(waiting in OpenMP)" in page.texts("#hot th")
+
+
+def test_a_program_with_no_ranges_has_its_work_on_the_page(page):
+    samples = [{"path": [], "module": "/app", "function": "flux", "count": 30}]
+    show(page, "report", stored("p.json", {}, samples=samples, sample_period_ns=MS))
+    assert "flux" in page.texts(".frame b") and not page.texts("#notes")
+
+    profile = load(stored("p.json", {"MPI_Wait": 250}, mpi=True))
+    profile["ranges"][0]["domains"] = ["MPI"]
+    profile["main_thread"] = dict.fromkeys(("outside_mpi_ns", "outside_ranges_ns"), 750 * MS)
+    profile["main_thread"] |= dict.fromkeys(("queued_ns", "probes", "probe_ns"), 0)
+    Path("p.json").write_text(json.dumps(profile))
+    show(page, "report", "p.json")
+    assert page.texts(".tile .hint") == ["75.0% of the time", "25.0% of the time"]
+    assert page.texts(".frame.work") == ["work 750 ms"]
 
 
 @pytest.mark.parametrize("ranks", [4, 1000])

@@ -21,7 +21,7 @@ SOLVER |= {
 
 @pytest.fixture(autouse=True)
 def usual_size(scratch_folder, monkeypatch):
-    monkeypatch.delenv("COLUMNS")
+    monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("LINES")
 
 
@@ -82,10 +82,22 @@ def test_every_table_gives_up_rows_until_all_fit_the_screen(lines):
     assert "Hottest line: a.c:3 in f9" in summary and "kernel" in table(summary, "GPU work")[0]
 
 
-def test_columns_that_do_not_fit_are_named_and_empty_ones_are_not():
+def test_a_pipe_gets_every_table_and_whole_names(monkeypatch):
+    monkeypatch.delenv("COLUMNS")
+    summary = report(*busy_job())
+    for title in ("Range", "GPU work", "Mark", "Counter", "Function", "Range, function and line"):
+        assert table(summary, title)
+    name = f"{'library::detail::' * 5}build"
+    hot = [{"path": [name], "module": "/app", "function": name, "count": 1}]
+    summary = report(stored("p.json", {name: 1}, samples=hot, sample_period_ns=MS))
+    assert table(summary) == table(summary, "Function") == [name] and "..." not in summary
+
+
+def test_columns_that_do_not_fit_are_named_and_empty_ones_are_not(monkeypatch):
     summary = report(stored("p.json", {"a_name_of_thirty_letters_or_so": 1}, gpu=True))
     kept = set(cells(summary, "Range"))
     dropped = set(re.search("Left out to fit: (.*). --all", summary)[1].split(", "))
+    monkeypatch.delenv("COLUMNS")
     assert {"Calls", "Total", "Self", "Share"} <= kept and not kept & dropped
     assert kept | dropped == set(cells(report("p.json", "--all"), "Range"))
     assert "GPU" not in summary
@@ -149,10 +161,14 @@ def test_the_hottest_line_is_not_one_of_mpi():
     samples = [each | {"module": "/app", "file": "a.c"} for each in (spin, work)]
     summary = report(stored("p.json", {"solve": 10}, samples=samples, sample_period_ns=MS))
     assert "Hottest line: a.c:2 in flux, with 10.0% of the samples. Lines inside MPI" in summary
-    assert table(summary, "Function") == ["poll", "flux"]
+    assert table(summary, "Function") == ["(waiting in MPI)", "flux"]
+    assert table(summary, "Range, function and line")[-3:-1] == ["MPI_Wait@MPI", "  poll"]
 
 
-def test_a_diff_fits_a_screen_with_the_short_range_that_changed_and_a_log_gets_every_row():
+def test_a_diff_fits_a_screen_with_the_short_range_that_changed_and_a_log_gets_every_row(
+    monkeypatch,
+):
+    monkeypatch.delenv("COLUMNS")
     longer = ("run", "run > stage0", "run > stage0 > part0")
     slower = SOLVER | {path: SOLVER[path] + 0.5 for path in longer}
     files = stored("old.json", SOLVER), stored("new.json", slower)

@@ -130,12 +130,14 @@ void threads(char**) {
 }
 
 void short_threads(char**) {
-  auto const brief = [] {
+  double milliseconds = 0;
+  auto const brief = [&] {
     for (int round = 0; round < 4; ++round) {
       SPIN()  // line: brief
     }
+    milliseconds += exact_milliseconds();
   };
-  for (int count = 0; count < 600; ++count) std::thread{brief}.join();
+  while (milliseconds < 600) std::thread{brief}.join();
 }
 
 // Each library is likely to get the addresses of the one before.

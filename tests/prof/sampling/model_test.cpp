@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "formats/profile_json.hpp"
-#include "model/samples.hpp"
+#include "model/stacks.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -26,8 +26,27 @@ TEST(samples, count_for_the_function_that_code_was_inlined_into) {
   EXPECT_TRUE(functions[3].lines.empty());
 }
 
-TEST(samples, name_the_modules_that_the_user_can_rebuild) {
-  EXPECT_EQ(modules_without_lines(times), std::vector<std::string>{"/opt/libblas.so"});
+TEST(samples, name_the_modules_without_lines) {
+  EXPECT_EQ(modules_without_lines(times),
+            (std::vector<std::string>{"/opt/libblas.so", "/usr/lib/libgomp.so"}));
+}
+
+TEST(samples, wait_where_a_runtime_spins_and_not_where_it_calls_or_feeds_the_program) {
+  auto const under_main = [](std::vector<sampled_function> functions) {
+    functions.insert(functions.begin(), {"/app", "main"});
+    return activity_of({{}, std::move(functions)}).doing;
+  };
+  std::string const gomp = "/lib/libgomp.so.1", llvm = "/lib/libomp.so.5", libc = "/lib/libc.so.6";
+  EXPECT_EQ(under_main({{gomp, "GOMP_parallel"}, {gomp, ""}}), activity::openmp_wait);
+  EXPECT_EQ(under_main({{gomp, "GOMP_loop_end"}, {gomp, ""}}), activity::openmp_wait);
+  EXPECT_EQ(under_main({{llvm, "__kmpc_barrier"}, {libc, "sched_yield"}}), activity::openmp_wait);
+  EXPECT_EQ(under_main({{"/app", "gomp_team_barrier_wait_end"}}), activity::openmp_wait);
+  EXPECT_EQ(under_main({{gomp, "GOMP_parallel"}, {"/app", "main._omp_fn.0"}}), activity::work);
+  EXPECT_EQ(under_main({{gomp, "GOMP_parallel"}, {libc, ""}}), activity::work);
+  EXPECT_EQ(under_main({{gomp, "GOMP_loop_dynamic_next"}, {gomp, ""}}), activity::work);
+  EXPECT_EQ(under_main({{libc, "sched_yield"}}), activity::work);
+  EXPECT_EQ(under_main({{"/lib/libmpich.so.12", "MPI_Recv"}, {libc, "poll"}}), activity::mpi_wait);
+  EXPECT_EQ(under_main({{"/lib/libmpfr.so.6", "mpfr_add"}}), activity::work);
 }
 
 TEST(samples, keep_a_system_header_when_no_code_of_the_user_is_around_it) {
@@ -39,9 +58,13 @@ TEST(samples, keep_a_system_header_when_no_code_of_the_user_is_around_it) {
 TEST(samples, are_stored_whole) {
   profile written;
   written.samples = {10, {{{{}, false}, times}, {{{{"", "step"}, {"io", "write"}}, true}, times}}};
+  add_thread(written.samples, {3, 40, 41, "worker"},
+             {{{{}, {{"/app", "main"}, {"/app", "copy"}}, true, true}, 40},
+              {{{}, {{"/app", "main"}, {"/usr/lib/libgomp.so", ""}}}, 10}});
   std::string const text = to_json(written);
   profile const read = parse_profile(text);
   EXPECT_EQ(total_ns(read.samples.in_all_ranges()), 240U);
+  EXPECT_EQ(times_of(read.samples.threads.at({3, 40, 41}))[activity::openmp_wait], 10U);
   EXPECT_EQ(to_json(read), text);
 }
 

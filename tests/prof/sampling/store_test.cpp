@@ -10,6 +10,7 @@
 
 #include "formats/diagnostic_text.hpp"
 #include "live/sample_file.hpp"
+#include "model/stacks.hpp"
 #include "recorder/call_tree.hpp"
 #include "recorder/sampling/sample_store.hpp"
 
@@ -44,8 +45,23 @@ class sample_store : public testing::Test {
     recorder::store_samples(file(), {in, false, {module(), offset}, false}, count);
   }
 
+  void add_with_stack(std::uint64_t offset, std::int32_t thread) {
+    auto const leaf =
+        recorder::store_samples(file(), {nullptr, false, {module(), offset}, false}, 1);
+    recorder::store_stack(stacks(), [&](sampling::stack_copy& slot) {
+      slot = {leaf, 1, {1, thread, 0, {}}, 0, 0, {}};
+    });
+  }
+
+  sampling::stack_tables& stacks() {
+    return reinterpret_cast<sampling::file_with_stacks*>(mapped_->data())->stacks;
+  }
+
+  sample_file collector() { return sample_file{folder_, mapped_file::access::write}; }
+
   profile read() {
     profile result;
+    result.run.end.how = ending::way::exited;
     sample_file{folder_}.read(result);
     return result;
   }
@@ -120,6 +136,47 @@ TEST_F(sample_store, is_read_whatever_a_killed_or_stray_writer_left_in_it) {
   EXPECT_EQ(count_in(read()), 1U);
   file().period_ns = 0;
   EXPECT_THROW(read(), std::runtime_error);
+}
+
+TEST_F(sample_store, grows_with_distinct_stacks_and_not_with_samples) {
+  sample_file command = collector();
+  for (std::uint64_t round = 0; round < 20; ++round) {
+    for (std::uint64_t offset = 0; offset < 1000; ++offset) add_with_stack(offset, 7);
+    command.collect_stacks();
+  }
+  EXPECT_EQ(stacks().calls.used, 1U);
+  EXPECT_EQ(stacks().tallies.used, 1U);
+  profile const result = read();
+  EXPECT_EQ(result.samples.count_of(times_of(result.samples.stacks).total_ns()), 20'000U);
+}
+
+TEST_F(sample_store, keeps_samples_that_found_no_slot_and_says_so) {
+  file().processes = 1;
+  for (int count = 0; count < 1524; ++count) add_with_stack(1, 7);
+  collector().collect_stacks();
+  profile const result = read();
+  EXPECT_EQ(result.samples.count_of(times_of(stacks_of(result.samples)).total_ns()), 1524U);
+  EXPECT_THAT(sentences_of(result.notes),
+              Contains(HasSubstr("500 of the samples have no callers")));
+}
+
+TEST_F(sample_store, joins_the_threads_past_their_limit) {
+  sample_file command = collector();
+  for (std::int32_t thread = 1; thread <= 1100; ++thread) {
+    add_with_stack(1, thread);
+    command.collect_stacks();
+  }
+  cpu_samples const samples = read().samples;
+  EXPECT_EQ(samples.threads.size(), 1025U);
+  EXPECT_EQ(samples.count_of(times_of(samples.threads.at({})).total_ns()), 76U);
+}
+
+TEST_F(sample_store, is_read_whatever_was_left_in_its_stacks) {
+  add_with_stack(1, 7);
+  collector().collect_stacks();
+  stacks().calls.entries[0] = {1, UINT32_MAX, sampling::first_call};  // Its own parent.
+  stacks().threads.entries[0].launcher = stacks().tallies.used = UINT32_MAX;
+  EXPECT_TRUE(read().samples.stacks.begin()->first.cut_short);
 }
 
 TEST_F(sample_store, says_what_is_missing_in_a_build_without_libdw) {

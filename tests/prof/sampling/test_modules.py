@@ -32,6 +32,15 @@ def test_without_debug_information_there_are_functions_and_advice():
     assert "Hottest line" not in summary
 
 
+def test_debug_information_under_zstd_gives_lines_or_its_true_cause():
+    app = build("app", "-g")
+    run(tool("objcopy"), "--compress-debug-sections=zstd", app)
+    profile, summary = sample(app)
+    has_lines = milliseconds(profile, **LINE) > 0  # From elfutils 0.189.
+    assert ("cannot decompress its debug information" in summary) != has_lines
+    assert milliseconds(profile, function="in_library") == about(200) and "-g," not in summary
+
+
 def test_a_stripped_program_has_only_its_module():
     app = build("app", "-s")
     profile, summary = sample(app)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from harness import program
-from profiling import cells, kill_everything, load, prof, running
+from profiling import cells, kill_everything, load, prof, running, wait_until
 from sampled import about, build, milliseconds, sample
 
 YIELDED = "No samples from sampled_undisturbed once it used SIGURG itself"
@@ -36,6 +36,22 @@ def test_children_and_new_programs_are_sampled_and_inherit_no_timer():
 def test_samples_inside_malloc_the_loader_and_cancelled_threads_do_no_harm():
     profile, _ = undisturbed("locks", build("plugin.so", "-shared"), timeout=120)
     assert milliseconds(profile) > 250
+
+
+def test_samples_among_exceptions_and_forks_do_no_harm():
+    profile, _ = undisturbed("exceptions_and_forks", build("plugin.so", "-shared"), timeout=120)
+    assert milliseconds(profile) > 400
+
+
+@pytest.mark.parametrize("scene", ["small_thread", "small_fiber"])
+def test_a_stack_with_no_room_for_a_signal_is_sampled(scene):
+    assert milliseconds(undisturbed(scene)[0], function="after") == about(100)
+
+
+def test_a_program_keeps_its_alternate_stack_and_no_sample_overflows_it():
+    profile, _ = undisturbed("own_signal_stack")
+    times = [milliseconds(profile, function=name) for name in ("before", "in_child", "after")]
+    assert times == [about(100), 0, about(100)]
 
 
 def test_a_program_keeps_sigprof_and_its_timer_and_is_sampled_as_well():
@@ -97,5 +113,6 @@ def test_samples_can_be_read_during_the_run_and_after_a_kill_of_the_profiler_too
 
     with running([program("sampled_hot_spots"), "hang"], "--sample") as profiler:
         assert sampled_in_step() == about(200)
+        wait_until(lambda: "\n  hang " in prof("report", "p.json.live").stdout)
         kill_everything(profiler, "p.json.live")
     assert sampled_in_step() == about(200)

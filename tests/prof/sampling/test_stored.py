@@ -1,5 +1,7 @@
 """What `report` makes of stored samples."""
 
+from pathlib import Path
+
 import pytest
 from profiling import MS, cells, prof, stored
 
@@ -39,6 +41,32 @@ def test_small_rows_are_left_out_unless_all_are_asked_for():
 def test_names_cannot_steer_the_terminal():
     profile = with_samples("p.json", row("a", "f\x1b[2J", 1, file="/x\x07.c", line=3))
     assert "Hottest line: x\\x07.c:3 in f\\x1b[2J," in sample_tables(profile)
+
+
+def with_stacks(*stacks, functions=("main", "f")):
+    listed = [{"module": "/bin/app", "function": name} for name in functions]
+    return with_samples(
+        "p.json", row("a", functions[-1], 10), stacks=stacks, stack_functions=listed
+    )
+
+
+def test_a_sample_with_no_stack_is_cut_short_and_a_name_cannot_break_a_folded_line():
+    profile = with_stacks(
+        {"path": ["a"], "functions": [0, 1], "count": 7}, functions=("x;y\nz", "f")
+    )
+    prof("report", profile, "--folded", "f.txt")
+    assert Path("f.txt").read_text() == "a;(cut short);f 3\na;x:y z;f 7\n"
+
+
+@pytest.mark.parametrize("functions", [[], [2], [-1], "f"])
+def test_damaged_stacks_are_refused(functions):
+    profile = with_stacks({"path": ["a"], "functions": functions, "count": 1})
+    assert "is damaged" in prof("report", profile, status=2).stderr
+
+
+def test_a_library_of_the_system_without_lines_gets_advice_that_can_be_followed():
+    summary = sample_tables(with_samples("p.json", row("a", "f", 9, module="/usr/lib/libmd.so")))
+    assert "libmd.so has no debug information" in summary and "-g" not in summary
 
 
 @pytest.mark.parametrize(

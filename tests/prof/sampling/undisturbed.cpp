@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,7 +15,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -144,6 +148,95 @@ void locks(char** words) {
   }
 }
 
+[[gnu::noinline]] void throw_from(int depth) {
+  std::string const cleaned_up(100, 'x');
+  if (depth == 0) throw std::runtime_error{cleaned_up};
+  throw_from(depth - 1);
+}
+
+// The program's own unwinder is at work, while other threads load libraries and fork.
+void exceptions_and_forks(char** words) {
+  std::thread loader{[&] {
+    FOR_MILLISECONDS(200) CHECK(dlclose(dlopen(words[2], RTLD_NOW)) == 0);
+  }};
+  std::thread thrower{[] {
+    FOR_MILLISECONDS(200) {
+      try {
+        throw_from(10);
+      } catch (std::runtime_error const& error) {
+        CHECK(std::strlen(error.what()) == 100);
+      }
+    }
+  }};
+  for (int round = 0; round < 20; ++round) {
+    pid_t const child = fork();
+    if (child == 0) {
+      FOR_MILLISECONDS(8){SPIN()} _exit(0);
+    }
+    await_success(child);
+  }
+  loader.join();
+  thrower.join();
+}
+
+// It has a guard page at each end.
+stack_t guarded_stack(std::size_t bytes) {
+  constexpr std::size_t guard = 64U << 10;
+  char* const memory =
+      static_cast<char*>(mmap(nullptr, 3 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  CHECK(mprotect(memory + guard, bytes, PROT_READ | PROT_WRITE) == 0);
+  return {memory + guard, 0, bytes};
+}
+
+void small_thread(char**) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  CHECK(pthread_attr_setstacksize(&attributes, static_cast<std::size_t>(PTHREAD_STACK_MIN)) == 0);
+  auto const fills_half = [](void*) -> void* {
+    std::array<char, 8U << 10> used{};
+    after();
+    __asm__ volatile("" : : "r"(used.data()) : "memory");
+    return nullptr;
+  };
+  pthread_t thread{};
+  CHECK(pthread_create(&thread, &attributes, fills_half, nullptr) == 0 &&
+        pthread_join(thread, nullptr) == 0);
+}
+
+void small_fiber(char**) {
+  ucontext_t own{}, other{};
+  getcontext(&other);
+  other.uc_stack = guarded_stack(2U << 10);
+  other.uc_link = &own;
+  makecontext(&other, after, 0);
+  CHECK(swapcontext(&own, &other) == 0);
+}
+
+void own_signal_stack(char**) {
+  static stack_t const own = guarded_stack(8U << 10);
+  stack_t seen{};
+  CHECK(sigaltstack(&own, &seen) == 0 && seen.ss_flags == SS_DISABLE && seen.ss_size == 0);
+  struct sigaction action {
+  }, old{};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) {
+    std::array<char, 2U << 10> used{};
+    in_child();
+    CHECK(static_cast<std::size_t>(used.data() - static_cast<char*>(own.ss_sp)) < own.ss_size);
+  };
+  CHECK(sigaction(SIGUSR1, &action, nullptr) == 0 && sigaction(SIGUSR1, nullptr, &old) == 0);
+  CHECK(sigismember(&old.sa_mask, SIGURG) == 0 && sigismember(&old.sa_mask, SIGSTKFLT) == 0);
+  before();
+  CHECK(raise(SIGUSR1) == 0);
+
+  // Where the kernel takes so small a stack, no signal's frame may be put on it.
+  stack_t const tiny = guarded_stack(2U << 10), none{nullptr, SS_DISABLE, 0};
+  sigaltstack(&tiny, nullptr);
+  FOR_MILLISECONDS(20){SPIN()} CHECK(sigaltstack(&none, nullptr) == 0);
+  CHECK(sigaltstack(nullptr, &seen) == 0 && seen.ss_flags == SS_DISABLE);
+  after();
+}
+
 void profiling_timer(char**) {
   std::signal(SIGPROF, count_signal);
   itimerval const times{{0, 10'000}, {0, 10'000}};
@@ -199,10 +292,19 @@ void own_sigwait(char**) {
 
 int main(int, char** words) {
   std::map<std::string, void (*)(char**)> const scenes{
-      {"system_calls", system_calls},       {"blocked_then_waiting", blocked_then_waiting},
-      {"fork_and_exec", fork_and_exec},     {"exec_chain", exec_chain},
-      {"no_timer_left", no_timer_left},     {"locks", locks},
-      {"profiling_timer", profiling_timer}, {"resets_signals", resets_signals},
-      {"own_handler", own_handler},         {"own_sigwait", own_sigwait}};
+      {"system_calls", system_calls},
+      {"blocked_then_waiting", blocked_then_waiting},
+      {"fork_and_exec", fork_and_exec},
+      {"exec_chain", exec_chain},
+      {"no_timer_left", no_timer_left},
+      {"locks", locks},
+      {"profiling_timer", profiling_timer},
+      {"resets_signals", resets_signals},
+      {"own_handler", own_handler},
+      {"own_sigwait", own_sigwait},
+      {"exceptions_and_forks", exceptions_and_forks},
+      {"small_thread", small_thread},
+      {"small_fiber", small_fiber},
+      {"own_signal_stack", own_signal_stack}};
   scenes.at(words[1])(words);
 }

@@ -6,11 +6,15 @@
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
-#include "common/sample_format.hpp"
 #include "formats/json_text.hpp"
+#include "formats/numbers.hpp"
 #include "live/live_file.hpp"
+#include "live/sample_names.hpp"
+#include "model/stacks.hpp"
+#include "system/launcher.hpp"
 #include "system/symbols.hpp"
 
 namespace x3d2::prof {
@@ -32,20 +36,11 @@ bool kernel_defers_timer_signals() {
   return since && strverscmp(system.release, since) >= 0;
 }
 
-// Nothing for an entry that found no room, or whose writer was killed.
-template <class Table>
-std::optional<label> name_at(Table const& table, sampling::name_index index) {
-  sampling::name_entry const& entry = table.entries[index];
-  if (live::observe(entry.complete) == 0) return {};
-  if (std::uint64_t{entry.offset} + entry.domain_length + entry.length > table.text.size())
-    return {};
-  char const* const text = table.text.data() + entry.offset;
-  return label{{text, entry.domain_length}, {text + entry.domain_length, entry.length}};
-}
-
 class sample_reader {
  public:
-  sample_reader(sampling::file const& file, profile& into) : file_{file}, into_{into} {
+  /// `stacks` may be null.
+  sample_reader(sampling::file const& file, sampling::stack_tables const* stacks, profile& into)
+      : file_{file}, stacks_{stacks}, into_{into} {
     for (sampling::name_index index = 0; index < file.paths.entries.size(); ++index) {
       if (auto const key = file.paths.entries[index].key) path_with_key_[key] = index;
     }
@@ -53,11 +48,18 @@ class sample_reader {
 
   void read() {
     into_.samples.period_ns = file_.period_ns;
-    std::map<sampling::name_index, std::vector<sampling::counter>> by_module;
+    // The run may go on, so these are taken before what they refer to.
+    auto const tallies =
+        stacks_ ? entries_of(stacks_->tallies) : std::vector<sampling::stack_tally>{};
+    if (stacks_) calls_ = entries_of(stacks_->calls);
+    std::map<sampling::name_index, module_contents> by_module;
+    for (sampling::call const& call : calls_)
+      by_module[call.module].functions.insert(call.function_offset);
     for (sampling::counter const counter : file_.counters) {
-      if (counter.count != 0) by_module[place_of(counter).module].push_back(counter);
+      if (counter.count != 0) by_module[place_of(counter).module].counters.push_back(counter);
     }
-    for (auto const& [module, counters] : by_module) read_module(module, counters);
+    for (auto const& [module, contents] : by_module) read_module(module, contents);
+    if (stacks_) read_stacks(tallies);
 
     for (sampling::name_index path = 0; path < file_.unplaced.size(); ++path) {
       for (bool const other_threads : {false, true}) {
@@ -70,6 +72,17 @@ class sample_reader {
   }
 
  private:
+  struct module_contents {
+    std::vector<sampling::counter> counters;
+    std::set<std::uint64_t> functions;
+  };
+
+  template <class Entry, std::size_t Size>
+  static std::vector<Entry> entries_of(sampling::growing_list<Entry, Size> const& list) {
+    return {list.entries.begin(),
+            list.entries.begin() + std::min<std::size_t>(live::observe(list.used), Size)};
+  }
+
   static sampling::place place_of(sampling::counter const& counter) {
     sampling::place place{};
     std::memcpy(&place, &counter.key, sizeof place);
@@ -77,18 +90,24 @@ class sample_reader {
   }
 
   // One module at a time, since a large one's debug information takes much memory.
-  void read_module(sampling::name_index index, std::vector<sampling::counter> const& counters) {
+  void read_module(sampling::name_index index, module_contents const& contents) {
     std::string const module = name_at(file_.modules, index).value_or(label{}).name;
     std::optional<symbol_reader> symbols;
-    if (module.rfind('/', 0) == 0) {
-      std::uint64_t const stamp = sampling::file_stamp(module.c_str());
-      if (stamp != 0 && stamp == file_.modules.entries[index].detail) {
-        symbols.emplace(module);
-      } else {
-        into_.note({diagnostic::changed_module, 0, valid_utf8(module)});
-      }
+    if (is_unchanged(file_, index)) {
+      symbols.emplace(module);
+    } else if (module.rfind('/', 0) == 0) {
+      into_.note({diagnostic::changed_module, 0, valid_utf8(module)});
     }
-    for (sampling::counter const& counter : counters) {
+    if (symbols && !contents.counters.empty() && symbols->has_unreadable_compression()) {
+      into_.note({diagnostic::compressed_debug_info, 0, valid_utf8(module)});
+    }
+    for (std::uint64_t const offset : contents.functions) {
+      auto const frames = symbols && offset != 0 ? symbols->frames_at_file_offset(offset)
+                                                 : std::vector<source_frame>{};
+      functions_.try_emplace({index, offset}, valid_utf8(module),
+                             frames.empty() ? "" : valid_utf8(frames.back().function));
+    }
+    for (sampling::counter const& counter : contents.counters) {
       sampling::place const place = place_of(counter);
       code_location location{valid_utf8(module), {}, place.system_time != 0};
       if (symbols) location.frames = from_own_code(symbols->frames_at_file_offset(place.offset));
@@ -97,6 +116,47 @@ class sample_reader {
       }
       add(place.path, place.other_threads, location, counter.count);
     }
+  }
+
+  void read_stacks(std::vector<sampling::stack_tally> const& tallies) {
+    auto const threads = entries_of(stacks_->threads);
+    std::map<std::size_t, std::vector<sampling::stack_tally>> by_thread;
+    for (auto const& tally : tallies) by_thread[tally.thread].push_back(tally);
+    for (auto const& [index, own] : by_thread) {
+      ns_by_stack times;
+      for (sampling::stack_tally const& tally : own) {
+        sampled_stack stack = stack_of(tally);
+        if (!stack.functions.empty()) times[std::move(stack)] += tally.count * file_.period_ns;
+      }
+      add_thread(into_.samples,
+                 index < threads.size() ? describe(threads[index]) : sampled_thread{}, times);
+    }
+  }
+
+  sampled_thread describe(sampling::sampled_thread const& thread) const {
+    label const variables = name_at(stacks_->launchers, thread.launcher).value_or(label{});
+    return {placement_from(variables.name).rank, thread.process, thread.thread,
+            valid_utf8(text_in(thread.name))};
+  }
+
+  sampled_stack stack_of(sampling::stack_tally const& tally) {
+    sampled_stack stack{
+        {path_at(tally.path), tally.other_threads != 0}, {}, tally.system_time != 0};
+    std::size_t index = tally.innermost_call;
+    // A parent comes before its children, unless the file is damaged.
+    for (std::size_t end = calls_.size() + sampling::first_call;
+         index >= sampling::first_call && index < end;) {
+      sampling::call const& call = calls_[index - sampling::first_call];
+      sampled_function const& function = functions_.at({call.module, call.function_offset});
+      // The wrappers of MPI's calls and of a thread's start are no callers of the program's.
+      if (stack.functions.empty() || !is_profilers_module(function.module())) {
+        stack.functions.push_back(function);
+      }
+      end = std::exchange(index, call.parent);
+    }
+    stack.cut_short = index != sampling::whole_stack;
+    std::reverse(stack.functions.begin(), stack.functions.end());
+    return stack;
   }
 
   void add(sampling::name_index path, bool other_threads, code_location const& location,
@@ -127,7 +187,10 @@ class sample_reader {
   }
 
   sampling::file const& file_;
+  sampling::stack_tables const* stacks_;
   profile& into_;
+  std::vector<sampling::call> calls_;
+  std::map<std::pair<sampling::name_index, std::uint64_t>, sampled_function> functions_;
   std::unordered_map<std::uint64_t, sampling::name_index> path_with_key_;
   std::map<std::pair<sampling::name_index, bool>, ns_by_location*> ranges_;
 };
@@ -143,23 +206,53 @@ void note_obstacles(sampling::file const& file, profile& into) {
   if (!symbol_reader::is_available) into.note({diagnostic::no_symbol_reader});
 }
 
+// A few samples more or less are chance, and a few are always on their way to the unwinder.
+void note_losses(bool has_stacks, profile& into) {
+  cpu_samples const& samples = into.samples;
+  auto const notable_lack = [&](std::uint64_t part_ns, std::uint64_t all_ns, std::uint64_t one_in) {
+    constexpr std::uint64_t fewest_samples = 25;
+    std::uint64_t const lack_ns = elapsed(part_ns, all_ns);
+    return lack_ns > std::max(all_ns / one_in, fewest_samples * samples.period_ns) ? lack_ns : 0;
+  };
+  std::uint64_t const sampled_ns = total_ns(samples.in_all_ranges());
+  std::uint64_t const unsampled_ns = notable_lack(sampled_ns, into.run.cpu_ns, 10);
+  if (unsampled_ns != 0 && !into.run.window_ns) {
+    into.note({diagnostic::unsampled_time, unsampled_ns,
+               percent_text(ratio(unsampled_ns, into.run.cpu_ns))});
+  }
+  if (!has_stacks || into.run.end.how == ending::way::running) return;
+  std::uint64_t unwound_ns = 0;
+  for (auto const& [stack, ns] : samples.stacks) unwound_ns += ns;
+  into.note_count(diagnostic::samples_not_unwound,
+                  samples.count_of(notable_lack(unwound_ns, sampled_ns, 50)));
+}
+
 }  // namespace
 
 void create_sample_file(fs::path const& live_directory) {
-  auto const file = std::make_unique<sampling::file>();
-  file->format = live::current;
-  file->boot = live::this_boot();
-  file->period_ns = kernel_tick_ns();
-  file->may_interrupt = !kernel_defers_timer_signals();
+  auto const file = std::make_unique<sampling::file_with_stacks>();
+  file->counts.format = live::current;
+  file->counts.boot = live::this_boot();
+  file->counts.period_ns = kernel_tick_ns();
+  file->counts.may_interrupt = !kernel_defers_timer_signals();
   // Written out whole, because a store to a hole on a full disk is a SIGBUS in the program.
   replace_file(live_directory / sampling::file_name,
                {reinterpret_cast<char const*>(file.get()), sizeof *file});
 }
 
-sample_file::sample_file(fs::path const& live_directory) {
+sample_file::sample_file(fs::path const& live_directory, mapped_file::access wanted) {
   fs::path const path = live_directory / sampling::file_name;
-  if (std::error_code unused; fs::exists(path, unused))
-    mapped_.emplace(path, mapped_file::access::read);
+  if (std::error_code unused; fs::exists(path, unused)) mapped_.emplace(path, wanted);
+}
+
+sampling::file_with_stacks* sample_file::with_stacks() const {
+  if (!mapped_ || mapped_->size() < sizeof(sampling::file_with_stacks)) return nullptr;
+  return reinterpret_cast<sampling::file_with_stacks*>(mapped_->data());
+}
+
+bool sample_file::collect_stacks() {
+  if (!collector_ && with_stacks()) collector_.emplace(*with_stacks());
+  return collector_ && collector_->collect();
 }
 
 void sample_file::read(profile& into) const {
@@ -169,8 +262,13 @@ void sample_file::read(profile& into) const {
   if (file.period_ns == 0) {
     throw std::runtime_error{"cannot read " + mapped_->path().string() + ": it is damaged"};
   }
-  sample_reader{file, into}.read();
+  sampling::stack_tables const* const stacks = with_stacks() ? &with_stacks()->stacks : nullptr;
+  sample_reader{file, stacks, into}.read();
   note_obstacles(file, into);
+  // Those obstacles have notes of their own.
+  if (file.processes != 0 && file.processes_yielded == 0 && file.timer_errno == 0) {
+    note_losses(stacks != nullptr, into);
+  }
 }
 
 }  // namespace x3d2::prof

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "live/stack_collector.hpp"
 #include "model/profile.hpp"
 #include "system/mapped_file.hpp"
 
@@ -14,13 +15,21 @@ void create_sample_file(fs::path const& live_directory);
 /// Once opened, it stays readable even if the live folder is removed.
 class sample_file {
  public:
-  explicit sample_file(fs::path const& live_directory);
+  explicit sample_file(fs::path const& live_directory,
+                       mapped_file::access wanted = mapped_file::access::read);
+
+  /// Unwinds and counts the stacks that have come since the last call. It is for the one command
+  /// that has the file open for writing. Returns whether it should be called again at once.
+  bool collect_stacks();
 
   /// Adds the samples, if the run takes any, with their functions and lines, and notes any losses.
   void read(profile& into) const;
 
  private:
+  sampling::file_with_stacks* with_stacks() const;
+
   std::optional<mapped_file> mapped_;
+  std::optional<stack_collector> collector_;
 };
 
 }  // namespace x3d2::prof

@@ -6,8 +6,9 @@
 namespace x3d2::prof {
 namespace {
 
-void add(ns_by_location& to, ns_by_location const& more) {
-  for (auto const& [location, ns] : more) to[location] += ns;
+template <class Times>
+void add(Times& to, Times const& more) {
+  for (auto const& [key, ns] : more) to[key] += ns;
 }
 
 template <class Item>
@@ -22,14 +23,12 @@ bool is_system_header(std::string const& file) {
                      [&](char const* part) { return file.find(part) != std::string::npos; });
 }
 
+}  // namespace
+
 bool is_users_module(std::string const& module) {
   auto const starts_with = [&](char const* prefix) { return module.rfind(prefix, 0) == 0; };
-  return starts_with("/") && !starts_with("/lib") &&
-         (!starts_with("/usr/") || starts_with("/usr/local/")) &&
-         module.find("/libx3d2-prof-") == std::string::npos;
+  return !starts_with("/lib") && (!starts_with("/usr/") || starts_with("/usr/local/"));
 }
-
-}  // namespace
 
 bool sampled_range::operator<(sampled_range const& other) const {
   return std::tie(path, other_threads) < std::tie(other.path, other.other_threads);
@@ -40,10 +39,25 @@ bool code_location::operator<(code_location const& other) const {
          std::tie(other.module, other.frames, other.system_time);
 }
 
+bool sampled_stack::operator<(sampled_stack const& other) const {
+  return std::tie(range, functions, system_time, cut_short) <
+         std::tie(other.range, other.functions, other.system_time, other.cut_short);
+}
+
+bool sampled_thread::operator<(sampled_thread const& other) const {
+  return std::tie(rank, process, thread) < std::tie(other.rank, other.process, other.thread);
+}
+
+bool thread_part::operator<(thread_part const& other) const {
+  return std::tie(range, doing, function) < std::tie(other.range, other.doing, other.function);
+}
+
 void cpu_samples::merge(cpu_samples const& other) {
   if (other.period_ns == 0) return;
   period_ns = period_ns == 0 ? other.period_ns : std::min(period_ns, other.period_ns);
   for (auto const& [range, times] : other.ranges) add(ranges[range], times);
+  add(stacks, other.stacks);
+  for (auto const& [thread, parts] : other.threads) add(threads[thread], parts);
 }
 
 ns_by_location cpu_samples::in_all_ranges() const {
@@ -52,13 +66,28 @@ ns_by_location cpu_samples::in_all_ranges() const {
   return all;
 }
 
-cpu_samples cpu_samples::flattened() const {
-  cpu_samples flat{period_ns, {}};
+cpu_samples cpu_samples::with_paths(
+    std::function<std::optional<call_path>(call_path const&)> const& of) const {
+  cpu_samples changed{period_ns, {}};
   for (auto const& [range, times] : ranges) {
-    call_path const innermost = range.path.empty() ? call_path{} : call_path{range.path.back()};
-    add(flat.ranges[{innermost, range.other_threads}], times);
+    if (auto const path = of(range.path)) add(changed.ranges[{*path, range.other_threads}], times);
   }
-  return flat;
+  auto const add_changed = [&](auto& to, auto key, std::uint64_t ns) {
+    auto path = of(key.range.path);
+    if (!path) return;
+    key.range.path = std::move(*path);
+    to[std::move(key)] += ns;
+  };
+  for (auto const& [stack, ns] : stacks) add_changed(changed.stacks, stack, ns);
+  for (auto const& [thread, parts] : threads) {
+    for (auto const& [part, ns] : parts) add_changed(changed.threads[thread], part, ns);
+  }
+  return changed;
+}
+
+cpu_samples cpu_samples::flattened() const {
+  return with_paths(
+      [](call_path const& path) { return path.empty() ? path : call_path{path.back()}; });
 }
 
 std::vector<source_frame> from_own_code(std::vector<source_frame> frames) {
@@ -113,7 +142,8 @@ std::vector<std::string> modules_without_lines(ns_by_location const& times) {
   std::uint64_t const least_ns = total_ns(times) / 20;
   std::vector<std::string> modules;
   for (auto const& [module, of] : by_module) {
-    if (is_users_module(module) && of.without_ns > std::max(least_ns, of.with_lines_ns)) {
+    if (module.rfind('/', 0) == 0 && !is_profilers_module(module) &&
+        of.without_ns > std::max(least_ns, of.with_lines_ns)) {
       modules.push_back(module);
     }
   }

@@ -1,8 +1,12 @@
-// CPU samples, by range and by place in the code.
+// CPU samples: by range and place in the code, by call stack, and by thread.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,13 +33,80 @@ struct code_location {
 /// Time and not counts, since the nodes of a job may sample at different rates.
 using ns_by_location = std::map<code_location, std::uint64_t>;
 
+/// A function as the linker knows it. Copies share their text, since stacks repeat it so often.
+class sampled_function {
+ public:
+  sampled_function(std::string module, std::string name)
+      : text_{std::make_shared<text const>(std::move(module), std::move(name))} {}
+
+  std::string const& module() const { return text_->first; }
+  std::string const& name() const { return text_->second; }  ///< Empty without a symbol.
+
+  bool operator<(sampled_function const& other) const {
+    return text_ != other.text_ && *text_ < *other.text_;
+  }
+
+ private:
+  using text = std::pair<std::string, std::string>;
+  std::shared_ptr<text const> text_;
+};
+
+struct sampled_stack {
+  sampled_range range;
+  std::vector<sampled_function> functions;  ///< Outermost first, and never empty.
+  bool system_time = false;
+  bool cut_short = false;  ///< The outermost function has callers that were not found.
+
+  bool operator<(sampled_stack const& other) const;
+};
+
+using ns_by_stack = std::map<sampled_stack, std::uint64_t>;
+
+/// A thread that waits by spinning uses CPU time as one that works does.
+enum class activity { work, mpi_wait, openmp_wait };
+inline constexpr std::array activity_names{"work", "mpi_wait", "openmp_wait"};
+
+struct activity_times {
+  std::array<std::uint64_t, activity_names.size()> ns{};
+
+  std::uint64_t& operator[](activity of) { return ns[static_cast<std::size_t>(of)]; }
+  std::uint64_t operator[](activity of) const { return ns[static_cast<std::size_t>(of)]; }
+  std::uint64_t total_ns() const { return ns[0] + ns[1] + ns[2]; }
+};
+
+struct sampled_thread {
+  std::optional<int> rank;
+  std::int64_t process = 0, thread = 0;  ///< Zero for all threads past the limit on their number.
+  std::string name{};
+
+  bool operator<(sampled_thread const& other) const;
+};
+
+/// A part of one thread's CPU time.
+struct thread_part {
+  sampled_range range;
+  activity doing = activity::work;
+  std::optional<sampled_function> function{};  ///< Only for work, and 1 % of the thread's time.
+
+  bool operator<(thread_part const& other) const;
+};
+
+using ns_by_part = std::map<thread_part, std::uint64_t>;
+
 struct cpu_samples {
   std::uint64_t period_ns = 0;  ///< Zero if the run was not sampled.
   std::map<sampled_range, ns_by_location> ranges;
 
+  /// These two lack the samples that were not unwound. stacks_of() makes up for those.
+  ns_by_stack stacks{};
+  std::map<sampled_thread, ns_by_part> threads{};
+
   void merge(cpu_samples const& other);
   std::uint64_t count_of(std::uint64_t ns) const { return (ns + period_ns / 2) / period_ns; }
   ns_by_location in_all_ranges() const;
+
+  /// With each path replaced. The samples of a path that gets none are left out.
+  cpu_samples with_paths(std::function<std::optional<call_path>(call_path const&)> const& of) const;
 
   /// Each path cut down to its innermost name.
   cpu_samples flattened() const;
@@ -64,8 +135,14 @@ struct hot_function {
 /// Hottest first.
 std::vector<hot_function> hot_functions(ns_by_location const& times);
 
-/// Modules that hold 5 % of the time and have no lines for most of it. The system's own libraries
-/// are left out, since the user cannot rebuild them.
+/// Modules that hold 5 % of the time and have no lines for most of it.
 std::vector<std::string> modules_without_lines(ns_by_location const& times);
+
+/// False for the system's own libraries and programs, which the user cannot rebuild.
+bool is_users_module(std::string const& module);
+
+inline bool is_profilers_module(std::string const& module) {
+  return module.find("/libx3d2-prof-") != std::string::npos;
+}
 
 }  // namespace x3d2::prof

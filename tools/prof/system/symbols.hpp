@@ -20,6 +20,9 @@ class symbol_reader {
   explicit symbol_reader(std::string const& module);
   ~symbol_reader();
 
+  /// Whether the module has debug information, compressed in a way that this libdw cannot undo.
+  bool has_unreadable_compression() const;
+
   /// The function at an address as addr2line takes it, then each that it was inlined into. Without
   /// debug information there is one frame, with no line; without a symbol either, there is none.
   std::vector<source_frame> frames_at(std::uint64_t address);

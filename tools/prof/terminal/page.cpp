@@ -21,7 +21,7 @@ namespace x3d2::prof {
 namespace {
 
 constexpr std::size_t unlimited = SIZE_MAX / 4;
-constexpr std::size_t gutter = 2;
+constexpr std::size_t gutter = 2, widest_column_in_a_file = 100;
 
 constexpr std::size_t narrowest = 40, usual_width = 80, usual_height = 50, tallest = 100'000;
 
@@ -105,7 +105,7 @@ void page::fit_to_screen(std::function<void(page&)> const& fill) {
     percent_of_rows_ = percent;
     fill(*this);
     auto const lines = static_cast<std::size_t>(std::count(text_.begin(), text_.end(), '\n'));
-    if (shows_all_ || percent == least_percent || lines + closing_lines <= height_) return;
+    if (keeps_text() || percent == least_percent || lines + closing_lines <= height_) return;
     *this = before;
   }
 }
@@ -142,7 +142,7 @@ void page::paragraph(std::string_view text, std::size_t indent) {
       (text_ += '\n').append(used, ' ');
       word.remove_prefix(1);
     }
-    bool const is_cut = !shows_all_ && !is_quoted && used + display_width(word) > width_;
+    bool const is_cut = !keeps_text() && !is_quoted && used + display_width(word) > width_;
     shortened_ |= is_cut;
     text_ += is_cut ? fitted_name(word, width_ - used) : std::string{word};
     used = std::min(used + display_width(word), width_);
@@ -171,7 +171,7 @@ void page::add(table shown) {
   std::vector<std::size_t> block{0};
   for (std::size_t next = 1, used = widths[0]; next < widths.size(); ++next) {
     if (widths[next] == 0) continue;
-    if (used + gutter + widths[next] > width_) {
+    if (is_a_screen() && used + gutter + widths[next] > width_) {
       add_block(shown, widths, std::exchange(block, {0}));
       used = widths[0];
     }
@@ -208,6 +208,13 @@ std::vector<std::size_t> page::fit_columns(table const& shown) {
       omitted_columns_.push_back(title);
     }
   }
+  if (!is_a_screen() && !shows_all_) {
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+      if (column != 0 && widths[column] == 0) continue;
+      widths[column] = std::min(natural_width(shown, column), widest_column_in_a_file);
+    }
+    return widths;
+  }
   bool const one_block = short_names + figures <= width_;
   widths[0] = std::min(names, one_block ? width_ - figures : width_ * 2 / 5);
   return widths;
@@ -218,15 +225,15 @@ void page::add_block(table const& shown, std::vector<std::size_t> const& widths,
   std::vector<std::string> names;
   names.reserve(shown.rows.size());
   for (auto const& row : shown.rows) names.push_back(row[0]);
-  if (!shows_all_) names = fitted_names(names, widths[0]);
+  if (!keeps_text()) names = fitted_names(names, widths[0]);
   gap();
   for (std::size_t place = 0; place < names.size(); ++place) {
     auto const& row = shown.rows[place];
     std::string text;
     for (std::size_t const column : block) {
-      std::string const cell = column == 0  ? names[place]
-                               : shows_all_ ? row[column]
-                                            : fitted_name(row[column], widths[column]);
+      std::string const cell = column == 0    ? names[place]
+                               : keeps_text() ? row[column]
+                                              : fitted_name(row[column], widths[column]);
       shortened_ |= cell != row[column];
       std::size_t const width = display_width(cell);
       std::string const padding(widths[column] - std::min(widths[column], width), ' ');

@@ -27,8 +27,8 @@ struct table {
 
 class page {
  public:
-  /// The width is that of the terminal, else $COLUMNS, else 80. With `shows_all`, nothing is left
-  /// out or shortened, and a pipe or a file has no limit.
+  /// The width is that of the terminal, else $COLUMNS, else 80. A pipe or a file gets every table
+  /// and whole names. With `shows_all`, nothing is left out or shortened, and those have no limit.
   explicit page(std::FILE* stream, bool shows_all = false);
 
   /// A page of no stream and no limit, whose text is taken and not printed.
@@ -72,6 +72,7 @@ class page {
   void print();
 
  private:
+  bool keeps_text() const { return shows_all_ || !is_a_screen(); }
   std::vector<std::size_t> fit_columns(table const& shown);
   void add_block(table const& shown, std::vector<std::size_t> const& widths,
                  std::vector<std::size_t> const& block);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/stacks.hpp"
 #include "model/work.hpp"
+#include "terminal/stack_tables.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -125,7 +128,9 @@ void add_hottest_line(page& out, cpu_samples samples, std::uint64_t all_ns) {
                 samples.ranges.size() < ranges ? " Lines inside MPI calls are passed over." : ""));
 }
 
-void add_ranges(sample_table& shown, cpu_samples const& samples, std::size_t most) {
+// An MPI call's range is all waiting, so it shows the functions that do that.
+void add_ranges(sample_table& shown, cpu_samples const& samples, cpu_samples const& apart,
+                std::size_t most) {
   std::vector<std::pair<std::uint64_t, sampled_range const*>> ranges;
   for (auto const& [range, times] : samples.ranges) ranges.emplace_back(total_ns(times), &range);
   std::stable_sort(ranges.begin(), ranges.end(), [](auto const& left, auto const& right) {
@@ -137,26 +142,71 @@ void add_ranges(sample_table& shown, cpu_samples const& samples, std::size_t mos
     if (!shown.admits(listed, most, ns)) continue;
     ++listed;
     shown.add_row(0, range_text(*range), ns, "");
-    shown.add_functions_and_lines(1, hot_functions(samples.ranges.at(*range)),
-                                  most_functions_in_range, most_lines_in_function);
+    shown.add_functions_and_lines(
+        1, hot_functions((is_in_mpi(*range) ? samples : apart).ranges.at(*range)),
+        most_functions_in_range, most_lines_in_function);
+  }
+}
+
+void add_shares(page& out, ns_by_stack const& stacks) {
+  activity_times const times = times_of(stacks);
+  std::uint64_t const all_ns = times.total_ns();
+  std::vector<std::string> shares{percent_text(ratio(times[activity::work], all_ns)) + " work"};
+  for (auto const& [doing, where] :
+       {std::pair{activity::mpi_wait, "MPI"}, {activity::openmp_wait, "OpenMP"}}) {
+    if (times[doing] == 0) continue;
+    shares.push_back(
+        formatted("{} waiting in {}", percent_text(ratio(times[doing], all_ns)), where));
+  }
+  if (shares.size() > 1) out.line("CPU time: " + joined(shares, ", ") + '.');
+}
+
+void note_cut_stacks(page& out, ns_by_stack const& stacks, std::uint64_t all_ns) {
+  std::uint64_t cut_ns = 0;
+  for (auto const& [stack, ns] : stacks) cut_ns += stack.cut_short ? ns : 0;
+  if (ratio(cut_ns, all_ns) < least_share) return;
+  out.line(
+      formatted("{} of the stacks are cut short: they are very deep or large, are a fiber's, "
+                "or pass through code that has no unwind tables.",
+                percent_text(ratio(cut_ns, all_ns))));
+}
+
+// A module that one of the notes names has its cause there.
+void note_missing_lines(page& out, profile const& shown, ns_by_location const& times) {
+  std::string notes = joined(sentences_of(shown.notes), "\n");
+  for (auto const& rank : shown.ranks) notes += joined(sentences_of(rank.notes), "\n");
+  for (std::string const& module : modules_without_lines(times)) {
+    if (notes.find(module + ' ') != std::string::npos) continue;
+    out.paragraph(base_name(module) +
+                  (is_users_module(module)
+                       ? " has no source lines. To get them, compile it with -g, which does not "
+                         "slow it, and do not strip it."
+                       : " has no debug information, and so no source lines. To get them, install "
+                         "the package of its debug symbols."));
   }
 }
 
 }  // namespace
 
-void add_samples(page& out, cpu_samples const& samples, view_options const& view) {
+void add_samples(page& out, profile const& shown, view_options const& view) {
+  cpu_samples const& samples = shown.samples;
   if (samples.period_ns == 0) return;
-  ns_by_location const all = samples.in_all_ranges();
+  cpu_samples const apart = with_waiting_apart(samples);
+  ns_by_location const all = apart.in_all_ranges();
   std::uint64_t const all_ns = total_ns(all);
   out.gap();
   out.line(formatted("CPU samples: {}, one for each {} that a thread ran.",
                      count_text(samples.count_of(all_ns)), duration_text(samples.period_ns)));
   if (all_ns == 0) return;
   std::vector<hot_function> const functions = hot_functions(all);
-  add_hottest_line(out, samples, all_ns);
+  ns_by_stack const stacks = stacks_of(samples);
+  add_shares(out, stacks);
+  add_hottest_line(out, apart, all_ns);
 
-  bool const any_range = std::any_of(samples.ranges.begin(), samples.ranges.end(),
-                                     [](auto const& each) { return !each.first.path.empty(); });
+  bool const any_range =
+      std::any_of(samples.ranges.begin(), samples.ranges.end(), [](auto const& each) {
+        return !each.first.path.empty() && !is_mpi_call(each.first.path[0]);
+      });
   sample_table by_function{out, "Function", all_ns, view.all};
   if (!any_range || out.has_room_for("functions")) {
     by_function.add_functions_and_lines(0, functions, most_functions,
@@ -164,8 +214,9 @@ void add_samples(page& out, cpu_samples const& samples, view_options const& view
   }
   sample_table by_range{out, "Range, function and line", all_ns, view.all};
   // A range is of little use here without a function and a line under it.
-  if (any_range) add_ranges(by_range, samples, out.row_limit(5));
+  if (any_range) add_ranges(by_range, samples, apart, out.row_limit(5));
   bool const abridged = by_function.show(out.row_limit(any_range ? 5 : 20));
+  add_callers(out, stacks, view);
   if (by_range.show(out.row_limit(15)) || abridged)
     out.line("Smaller rows are not shown; --all shows them.");
   if (std::any_of(functions.begin(), functions.end(), [&](hot_function const& each) {
@@ -173,13 +224,8 @@ void add_samples(page& out, cpu_samples const& samples, view_options const& view
       })) {
     out.line("System time is spent in the kernel, on the code's system calls and page faults.");
   }
-
-  for (std::string const& module : modules_without_lines(all)) {
-    out.paragraph(
-        formatted("{} has no source lines. To get them, compile it with -g, which does not slow "
-                  "it, and do not strip it.",
-                  base_name(module)));
-  }
+  note_cut_stacks(out, samples.stacks, all_ns);
+  note_missing_lines(out, shown, all);
 }
 
 }  // namespace x3d2::prof

@@ -6,6 +6,7 @@
 #include "formats/diagnostic_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/breakdown.hpp"
 #include "model/job.hpp"
 #include "model/subtree.hpp"
 #include "terminal/breakdown_tables.hpp"
@@ -17,6 +18,7 @@
 #include "terminal/rank_table.hpp"
 #include "terminal/run_settings.hpp"
 #include "terminal/sample_tables.hpp"
+#include "terminal/stack_tables.hpp"
 #include "terminal/tables.hpp"
 
 namespace x3d2::prof {
@@ -66,6 +68,13 @@ void add_closing_notes(page& out, profile const& shown, view_options const& view
 }
 
 void add_measured(page& out, profile shown, view_options const& view) {
+  if (can_split(shown.samples, view.by)) {
+    bool const has_ranges_to_split =
+        !(view.by == split_by::rank ? by_rank(shown) : by_thread(shown)).parts.empty();
+    if (has_ranges_to_split) add_breakdown(out, shown, view);
+    add_split_samples(out, shown.samples, view);
+    return add_closing_notes(out, shown, view);
+  }
   if (view.by != split_by::nothing && add_breakdown(out, shown, view)) {
     return add_closing_notes(out, shown, view);
   }
@@ -75,7 +84,7 @@ void add_measured(page& out, profile shown, view_options const& view) {
   out.fit_to_screen([&](page& attempt) {
     if (ranks) ranks->add_to(attempt, shown.tree, view.depth);
     add_tables(attempt, shown, view, attempt.row_limit(rows_for_ranges(shown)));
-    add_samples(attempt, shown.samples, view);
+    add_samples(attempt, shown, view);
     add_closing_notes(attempt, shown, view);
   });
 }
@@ -90,7 +99,7 @@ void add_summary(page& out, profile shown, view_options const& view,
     add_run_heading(out, shown.run);
   }
   if (!shown.run.user_notes.empty()) out.line("Noted: " + user_notes_text(shown.run));
-  add_settings(out, shown.run, shown.tree);
+  add_settings(out, shown);
   add_findings(out, findings_in(shown));
   add_mpi_advice(out, shown);
   view_options const remaining = narrow_to_range(out, shown, view);

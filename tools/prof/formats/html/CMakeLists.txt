@@ -1,5 +1,6 @@
 # Each script comes after those that it imports.
-set(scripts text dom rows table flame_graph charts heat_map details profile_view comparison_view main)
+set(scripts text dom rows table flame_graph charts heat_map details sample_view profile_view
+            comparison_view main)
 list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/page/\\0.js")
 add_custom_command(OUTPUT page.cpp
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=page.cpp "-DSCRIPTS=${scripts}"
@@ -14,5 +15,6 @@ add_library(x3d2_prof_html STATIC
   profile_data.cpp
   sample_data.cpp
   spread_data.cpp
+  stack_data.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 target_link_libraries(x3d2_prof_html PUBLIC x3d2_prof_core)

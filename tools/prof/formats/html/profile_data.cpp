@@ -5,9 +5,11 @@
 #include "formats/html/document.hpp"
 #include "formats/html/sample_data.hpp"
 #include "formats/html/spread_data.hpp"
+#include "formats/html/stack_data.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "model/rate.hpp"
+#include "model/stacks.hpp"
 
 namespace x3d2::prof {
 namespace html {
@@ -127,11 +129,11 @@ void write_range(json_writer& out, row_tree::row const& row, time_split const& s
   write_figure(out, "gpu_memory", of.gpu.peak_bytes);
 }
 
-void write_paths(json_writer& out, profile const& measured) {
+void write_paths(json_writer& out, profile const& measured, cpu_samples const& sampled) {
   row_tree const& tree = measured.tree;
   auto splits = time_splitter{tree}.of_all();
   auto own = own_times_of(tree);
-  samples_by_row const samples{measured.samples, tree, false};
+  samples_by_row const samples{sampled, tree, false};
   auto const launched = launched_inside(tree, tree, false);
   chosen_rows const rows{tree, is_range};
   rows.write(out, "paths", [&](std::size_t index) {
@@ -145,16 +147,25 @@ void write_paths(json_writer& out, profile const& measured) {
   write_spreads(out, measured, rows);
 }
 
-void write_names(json_writer& out, profile const& measured) {
+void write_names(json_writer& out, profile const& measured, cpu_samples const& sampled) {
   row_tree const flat = measured.tree.flattened();
   auto splits = time_splitter{measured.tree, flat}.of_all();
-  samples_by_row const samples{measured.samples, flat, true};
+  samples_by_row const samples{sampled, flat, true};
   auto const launched = launched_inside(measured.tree, flat, true);
   chosen_rows{flat, is_range}.write(out, "names", [&](std::size_t index) {
     write_range(out, flat.rows[index], splits[index]);
     write_kernels(out, launched[index]);
     samples.write(out, index);
   });
+}
+
+// Where MPI's calls are the only ranges, all the work lies between them.
+std::uint64_t time_outside_ranges(profile const& measured) {
+  auto const& rows = measured.tree.rows;
+  bool const has_own_ranges = std::any_of(rows.begin(), rows.end(), [](auto const& row) {
+    return row.of == kind::push_pop && row.parent == row_tree::root && !is_mpi_call(row.id);
+  });
+  return has_own_ranges ? 0 : measured.main_thread.outside_ranges_ns;
 }
 
 void write_others(json_writer& out, row_tree const& tree) {
@@ -177,10 +188,13 @@ std::string to_html(profile const& measured, report_prose const& prose) {
     out.key("profiled").natural(measured.profiled_ns());
     html::write_figure(out, "gpu_busy", measured.gpu.busy_ns);
     html::write_figure(out, "gpu_idle", measured.gpu.idle_ns);
-    html::write_paths(out, measured);
-    html::write_names(out, measured);
+    html::write_figure(out, "outside_ranges", html::time_outside_ranges(measured));
+    cpu_samples const sampled = with_waiting_apart(measured.samples);
+    html::write_paths(out, measured, sampled);
+    html::write_names(out, measured, sampled);
     html::write_others(out, measured.tree);
-    html::write_hot_code(out, "hot", measured.samples.in_all_ranges(), html::most_functions);
+    html::write_hot_code(out, "hot", sampled.in_all_ranges(), html::most_functions);
+    html::write_stacks(out, measured.samples);
   });
 }
 

@@ -24,6 +24,7 @@ class next_definition {
   std::atomic<Function*> address_{nullptr};
 };
 
+using stack_function = int(stack_t const*, stack_t*);
 using mask_function = int(int, sigset_t const*, sigset_t*);
 inline next_definition<mask_function> set_thread_mask{"pthread_sigmask"};
 inline next_definition<int(int, struct sigaction const*, struct sigaction*)> set_action{

@@ -74,6 +74,30 @@ int set_mask(c_library::mask_function* next, int how, sigset_t const* mask,
   return next(how, &applied, old);
 }
 
+// A handler on an alternate stack has no room for a sample on top of it, so samples wait until it
+// returns. The second signal keeps that mask from being taken for a claim on the first.
+constexpr std::array held_back{timer_signal, SIGSTKFLT};
+std::array<std::array<std::atomic<bool>, held_back.size()>, NSIG> added_to_mask;
+
+int set_other_action(int number, struct sigaction const* action, struct sigaction* old) noexcept {
+  bool const holds_back = action && (action->sa_flags & SA_ONSTACK) != 0 && sampler::is_running();
+  struct sigaction applied {};
+  std::array<bool, held_back.size()> added{};
+  if (holds_back) applied = *action;
+  for (std::size_t index = 0; holds_back && index < held_back.size(); ++index) {
+    added[index] = sigismember(&applied.sa_mask, held_back[index]) == 0;
+    sigaddset(&applied.sa_mask, held_back[index]);
+  }
+  int const error = c_library::set_action.get()(number, holds_back ? &applied : action, old);
+  for (std::size_t index = 0; error == 0 && index < held_back.size(); ++index) {
+    std::atomic<bool>& was_added = added_to_mask[static_cast<std::size_t>(number)][index];
+    if (old && was_added) sigdelset(&old->sa_mask, held_back[index]);
+    if (action) was_added = added[index];
+  }
+  return error;
+}
+
+next_definition<c_library::stack_function> next_sigaltstack{"sigaltstack"};
 next_definition<c_library::mask_function> next_sigprocmask{"sigprocmask"};
 next_definition<handler_function> next_signal{"signal"};
 next_definition<handler_function> next_sysv_signal{"__sysv_signal"};
@@ -83,6 +107,7 @@ next_definition<handler_function> next_sysv_signal{"__sysv_signal"};
   if (!sampler::is_preloaded()) return;
   c_library::set_action.get();
   c_library::set_thread_mask.get();
+  next_sigaltstack.get();
   next_sigprocmask.get();
   next_signal.get();
   next_sysv_signal.get();
@@ -114,7 +139,7 @@ int thrd_create(thrd_t* thread, thrd_start_t routine, void* argument) {
 
 int sigaction(int number, struct sigaction const* action, struct sigaction* old) noexcept {
   if (!stays_behind(number, action ? action->sa_handler : SIG_DFL)) {
-    return c_library::set_action.get()(number, action, old);
+    return set_other_action(number, action, old);
   }
   struct sigaction const before = sampler::apparent_action();
   if (action) sampler::apparent_action() = *action;
@@ -138,6 +163,10 @@ sighandler_t sysv_signal(int number, sighandler_t handler) noexcept {
 sighandler_t sigset(int number, sighandler_t handler) noexcept {
   static next_definition<handler_function> next{"sigset"};
   return set_handler(next, number, handler);
+}
+
+int sigaltstack(stack_t const* wanted, stack_t* old) noexcept {
+  return sampler::change_signal_stack(next_sigaltstack.get(), wanted, old);
 }
 
 int sigprocmask(int how, sigset_t const* mask, sigset_t* old) noexcept {

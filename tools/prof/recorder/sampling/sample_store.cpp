@@ -84,9 +84,6 @@ name_index store_path(sampling::file& into, node const* range) noexcept {
   return innermost.index;
 }
 
-template <unsigned Bits>
-constexpr std::uint64_t mask = (std::uint64_t{1} << Bits) - 1;
-
 }  // namespace
 
 name_index store_module(sampling::file& into, std::string_view path) noexcept {
@@ -95,7 +92,13 @@ name_index store_module(sampling::file& into, std::string_view path) noexcept {
   return store_name(into.modules, key, "", path, [&] { return stamp; }).index;
 }
 
-void store_samples(sampling::file& into, sample const& taken, std::uint64_t count) noexcept {
+name_index store_launcher(sampling::stack_tables& into, std::string_view variables) noexcept {
+  std::uint64_t const key = std::hash<std::string_view>{}(variables) | 1;
+  return store_name(into.launchers, key, "", variables, [] { return 0U; }).index;
+}
+
+sampling::place store_samples(sampling::file& into, sample const& taken,
+                              std::uint64_t count) noexcept {
   auto const& [range, other_threads, where, system_time] = taken;
   name_index const path = store_path(into, range);
   sampling::place const place{where.file_offset & mask<sampling::offset_bits>,
@@ -109,6 +112,7 @@ void store_samples(sampling::file& into, sample const& taken, std::uint64_t coun
   auto* const counter = find_or_claim(into.counters.data(), into.counters.size(), key).slot;
   __atomic_fetch_add(counter ? &counter->count : &into.unplaced[path][other_threads], count,
                      __ATOMIC_RELAXED);
+  return place;
 }
 
 }  // namespace x3d2::prof::recorder

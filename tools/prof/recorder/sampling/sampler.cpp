@@ -3,8 +3,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -16,7 +17,8 @@
 #include "recorder/live_writer.hpp"
 #include "recorder/position.hpp"
 #include "recorder/sampling/c_library.hpp"
-#include "recorder/sampling/mappings.hpp"
+#include "recorder/sampling/signal_stack.hpp"
+#include "recorder/sampling/stack_copier.hpp"
 #include "recorder/unobtrusive.hpp"
 
 namespace x3d2::prof::recorder::sampler {
@@ -44,25 +46,18 @@ struct thread_timer {
 };
 [[gnu::tls_model("initial-exec")]] thread_local thread_timer own_timer;
 
+// Unlike the timer, these two stay as they are in a forked child.
+[[gnu::tls_model("initial-exec")]] thread_local signal_memory* own_memory;
+[[gnu::tls_model("initial-exec")]] thread_local address_range own_stack;
+
 sampling::file* samples;
+sampling::stack_tables* stacks;
+sampling::name_index own_launcher;
 std::atomic<pid_t> sampled_process;  // Zero before the start, and after yielding.
 struct sigaction program_action;
 pthread_key_t thread_end;
 std::mutex timers_mutex;
 thread_timer* timers;
-
-std::uintptr_t instruction_of(ucontext_t const& interrupted) noexcept {
-#if defined(__x86_64__)
-  return static_cast<std::uintptr_t>(interrupted.uc_mcontext.gregs[REG_RIP]);
-#elif defined(__aarch64__)
-  return interrupted.uc_mcontext.pc;
-#elif defined(__powerpc64__)
-  return interrupted.uc_mcontext.gp_regs[32];
-#else
-  static_cast<void>(interrupted);
-  return 0;  // In no module.
-#endif
-}
 
 // A page fault returns to the instruction that caused it, which would otherwise look slow itself.
 bool was_in_kernel() noexcept {
@@ -71,17 +66,56 @@ bool was_in_kernel() noexcept {
   return elapsed(before.system_ns, now.system_ns) > elapsed(before.user_ns, now.user_ns);
 }
 
-void take_sample(int, siginfo_t* cause, void* interrupted) noexcept {
-  if (cause->si_code != SI_TIMER || cause->si_value.sival_ptr != &own_timer) return;
+sampling::sampled_thread describe_this_thread() noexcept {
+  sampling::sampled_thread own{
+      sampled_process, static_cast<pid_t>(syscall(SYS_gettid)), own_launcher, {}};
+  syscall(SYS_prctl, PR_GET_NAME, own.name.data());
+  return own;
+}
+
+void take_sample(int, siginfo_t* cause, void* context) noexcept {
+  if (cause->si_code != SI_TIMER || cause->si_value.sival_ptr != &own_timer || !own_memory) return;
   errno_guard const programs_errno;
   bool const system_time = was_in_kernel();
-  if (position const now = current_position(); now.profiled) {
-    std::uintptr_t const instruction = instruction_of(*static_cast<ucontext_t*>(interrupted));
-    // Overruns are the periods that passed in one long system call.
-    store_samples(*samples,
-                  {now.range, now.of_main_thread, locate(*samples, instruction), system_time},
-                  1 + static_cast<std::uint64_t>(cause->si_overrun));
-  }
+  position const now = current_position();
+  if (!now.profiled) return;
+  auto const& interrupted = *static_cast<ucontext_t*>(context);
+  std::uintptr_t const instruction = instruction_of(interrupted);
+  update(own_memory->code, instruction, *samples, own_memory->scratch);
+  code_address const where = own_memory->code.find(instruction).value_or(code_address{});
+  // Overruns are the periods that passed in one long system call.
+  std::uint64_t const count = 1 + static_cast<std::uint64_t>(cause->si_overrun);
+  sampling::place const leaf =
+      store_samples(*samples, {now.range, now.of_main_thread, where, system_time}, count);
+  store_stack(*stacks, [&](sampling::stack_copy& slot) {
+    slot.leaf = leaf;
+    slot.count = count;
+    slot.thread = describe_this_thread();
+    copy_stack(slot, interrupted, own_stack, own_memory->code, own_memory->scratch);
+  });
+}
+
+address_range stack_of_this_thread() noexcept {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  auto const begin = reinterpret_cast<std::uintptr_t>(lowest);
+  return {begin, begin + bytes};
+}
+
+// Due at the first tick, so that a thread that lives for less than one has its chance of a sample.
+void run_own_timer(bool runs) noexcept {
+  long const period_ns = runs ? static_cast<long>(samples->period_ns) : 0;
+  itimerspec const times{{0, period_ns}, {0, period_ns / 2}};
+  if (own_timer.link_to_this) timer_settime(own_timer.id, 0, &times, nullptr);
+}
+
+void resume_own_timer() noexcept {
+  own_memory->use_unless_thread_has_a_stack();
+  run_own_timer(signal_stack_has_room());
 }
 
 // The caller of these two holds timers_mutex.
@@ -94,12 +128,7 @@ void create_timer(thread_timer& timer) noexcept {
   if (timer_create(user_and_system_clock, &event, &timer.id) != 0) {
     return live::publish(samples->timer_errno, errno);
   }
-  // Due at the first tick, so that a thread that lives for less than one has its chance of a
-  // sample.
-  itimerspec const times{{0, static_cast<long>(samples->period_ns)},
-                         {0, static_cast<long>(samples->period_ns / 2)}};
   timer.at_last_sample = mode_times::of_this_thread();
-  timer_settime(timer.id, 0, &times, nullptr);
   timer.next = std::exchange(timers, &timer);
   timer.link_to_this = &timers;
   if (timer.next) timer.next->link_to_this = &timer.next;
@@ -115,6 +144,7 @@ void delete_timer(thread_timer& timer) noexcept {
 void remove_this_thread(void*) noexcept {
   std::lock_guard const lock{timers_mutex};
   delete_timer(own_timer);
+  if (own_memory) std::exchange(own_memory, nullptr)->destroy();
 }
 
 // A child inherits the handler and the mapping, but no timer and no other thread.
@@ -122,26 +152,31 @@ void restart_in_child() noexcept {
   new (&timers_mutex) std::mutex;
   timers = nullptr;
   own_timer = {};
+  reset_mappings_in_child();
   if (sampled_process == 0) return;
   sampled_process = getpid();
   add_this_thread();
 }
 
-sampling::file* map_samples() noexcept {
+sampling::file_with_stacks* map_samples() noexcept {
   unobtrusive const quiet;
   char const* const directory = std::getenv(live::directory_variable);
   if (!directory) return nullptr;
   int const folder = open(directory, O_PATH | O_CLOEXEC);
   int const descriptor = openat(folder, sampling::file_name, O_RDWR | O_CLOEXEC);
+  constexpr std::size_t bytes = sizeof(sampling::file_with_stacks);
+  struct stat status {};
+  bool const is_whole = fstat(descriptor, &status) == 0 && status.st_size == off_t{bytes};
   void* const address =
-      mmap(nullptr, sizeof(sampling::file), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+      is_whole ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+               : MAP_FAILED;
   close(descriptor);
   close(folder);
   if (address == MAP_FAILED) return nullptr;
-  auto* const file = static_cast<sampling::file*>(address);
+  auto* const file = static_cast<sampling::file_with_stacks*>(address);
   // A mapping is coherent only within one machine.
-  bool const usable =
-      file->format.version == live::current.version && file->boot == live::this_boot();
+  bool const usable = file->counts.format.version == live::current.version &&
+                      file->counts.boot == live::this_boot();
   return usable ? file : nullptr;
 }
 
@@ -153,7 +188,11 @@ void report_yield() noexcept {
 
 void start_once() noexcept {
   errno_guard const programs_errno;
-  if (!is_preloaded() || !(samples = map_samples())) return;
+  sampling::file_with_stacks* const file = is_preloaded() ? map_samples() : nullptr;
+  if (!file) return;
+  samples = &file->counts;
+  stacks = &file->stacks;
+  own_launcher = store_launcher(*stacks, launcher_settings());
   __atomic_fetch_add(&samples->processes, 1, __ATOMIC_RELAXED);
   c_library::set_action.get()(timer_signal, nullptr, &program_action);
   if (!is_ignoring(program_action.sa_handler)) return report_yield();
@@ -161,7 +200,7 @@ void start_once() noexcept {
   capture::read_setting();  // The window is shut from the start, and not only from the first range.
   struct sigaction action {};
   action.sa_sigaction = take_sample;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   // sigfillset leaves out the signal that cancels a thread, which must not unwind the handler.
   std::memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
   c_library::set_action.get()(timer_signal, &action, nullptr);
@@ -191,14 +230,32 @@ void add_this_thread() noexcept {
   c_library::set_thread_mask.get()(SIG_BLOCK, nullptr, &inherited);
   if (singles_out_signal(inherited)) return yield_signal();
 
+  if (!own_memory) {
+    own_stack = stack_of_this_thread();
+    own_memory = signal_memory::create();
+  }
+  if (!own_memory) return live::publish(samples->timer_errno, errno);
+  pthread_setspecific(thread_end, &own_timer);
+
   std::lock_guard const lock{timers_mutex};
   if (sampled_process == 0) return;
   if (sigismember(&inherited, timer_signal) == 1) {
     sigdelset(&inherited, timer_signal);
     c_library::set_thread_mask.get()(SIG_SETMASK, &inherited, nullptr);
   }
-  pthread_setspecific(thread_end, &own_timer);
   create_timer(own_timer);
+  resume_own_timer();
+}
+
+int change_signal_stack(c_library::stack_function* next, stack_t const* wanted,
+                        stack_t* old) noexcept {
+  if (!own_memory) return next(wanted, old);
+  if (wanted) run_own_timer(false);
+  int const error = next(wanted, old);
+  errno_guard const programs_errno;
+  if (error == 0 && old && own_memory->is(*old)) *old = {nullptr, SS_DISABLE, 0};
+  if (wanted) resume_own_timer();
+  return error;
 }
 
 struct sigaction& apparent_action() noexcept {

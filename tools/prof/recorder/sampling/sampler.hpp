@@ -6,6 +6,8 @@
 
 #include <csignal>
 
+#include "recorder/sampling/c_library.hpp"
+
 namespace x3d2::prof::recorder::sampler {
 
 /// Not SIGPROF: gprof and other profilers use that, and a stray one ends a program that has reset
@@ -24,6 +26,11 @@ bool is_running() noexcept;
 
 /// Samples the calling thread, which is new, until it ends.
 void add_this_thread() noexcept;
+
+/// Stands in for sigaltstack. The program's stack takes the place of the sampler's, which it never
+/// sees. A thread is not sampled while it has one that is too small.
+int change_signal_stack(c_library::stack_function* next, stack_t const* wanted,
+                        stack_t* old) noexcept;
 
 /// The action that the program believes the signal to have: the default, or to ignore it.
 struct sigaction& apparent_action() noexcept;

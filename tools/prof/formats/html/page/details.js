@@ -30,9 +30,9 @@ export function detailsHead(row) {
   ];
 }
 
-/** Each item has a `name`, its `ns`, and perhaps a `remark`, a `title` and `isInner`. */
-function shareList(items, wholeNs, kind) {
-  const line = ({ name, remark, title, ns, isInner }) =>
+/** Each item has a `name`, its `ns`, and perhaps a `remark`, a `title`, `isInner` and a `kind`. */
+export function shareList(items, wholeNs, kind) {
+  const line = ({ name, remark, title, ns, isInner, kind: own = kind }) =>
     element(
       isInner ? "tr.inner" : "tr",
       {},
@@ -43,7 +43,7 @@ function shareList(items, wholeNs, kind) {
         remark && element("span.hint", {}, ` ${remark}`),
       ),
       element("td", {}, durationText(ns)),
-      element("td", {}, percentText(ns / wholeNs), bar(ns / wholeNs, kind)),
+      element("td", {}, percentText(ns / wholeNs), bar(ns / wholeNs, own)),
     );
   return element("table.shares", {}, element("tbody", {}, items.map(line)));
 }

@@ -85,9 +85,9 @@ export function flameGraph(label) {
   }
 
   function mark() {
-    for (const [{ row, isPart }, box] of boxes) {
+    for (const [{ row, isPart, name }, box] of boxes) {
       box.ariaSelected = Boolean(row && !isPart && isChosen(row));
-      box.classList.toggle("unmatched", Boolean(search.get() && !(row && isMatch(row))));
+      box.classList.toggle("unmatched", Boolean(search.get() && !isMatch(row || { name })));
     }
   }
 
@@ -121,4 +121,4 @@ export function flameGraph(label) {
 }
 
 export const flameHelp =
-  "Click a range to zoom in, and a bar above it to zoom out. Or use the arrow keys, Enter and Esc.";
+  "Click a bar to zoom in, and one above it to zoom out. Or use the arrow keys, Enter and Esc.";

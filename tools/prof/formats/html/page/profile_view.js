@@ -12,6 +12,7 @@ import {
   pathText,
   sumOf,
 } from "./rows.js";
+import { sampleTiles, stackGraph, threadSection } from "./sample_view.js";
 import { rangeTables, rowTable } from "./table.js";
 import { amountText, capitalised, counted, countText, durationText, percentText } from "./text.js";
 
@@ -95,16 +96,27 @@ function rangeFrame(row, kinds, ownOf) {
 function flameSection(report) {
   const { roots } = report.paths;
   const nested = roots.filter((row) => !row.start_end);
+  const hostName = report.outside_ranges ? "Host time" : "Host time in ranges";
   const graphs = [
-    ["Host time in ranges", nested, hostMeasures],
+    [hostName, nested, hostMeasures],
     ["GPU time in ranges", nested, gpuMeasures],
     ["Start/end ranges, which may overlap", roots.filter((row) => row.start_end), hostMeasures],
   ].map(([name, rows, kinds]) => ({ name, rows, kinds, ...flameGraph(name) }));
   const whose = element("div.whose", { "aria-live": "polite" });
 
-  function showTimes(ownOf) {
+  const workFrame = (width) =>
+    frame({
+      name: "work",
+      kind: "work",
+      width,
+      figure: durationText,
+      tip: () => ["Between MPI calls"],
+    });
+
+  function showTimes(ownOf, outsideNs) {
     for (const { name, rows, kinds, show } of graphs) {
       const inner = rows.map((row) => rangeFrame(row, kinds, ownOf));
+      if (outsideNs && name === hostName) inner.push(workFrame(outsideNs));
       show(frame({ name, kind: "root", figure: durationText, tip: () => [] }, inner));
     }
   }
@@ -112,7 +124,7 @@ function flameSection(report) {
   function showAll() {
     fill(whose);
     chosenRank.set(null);
-    showTimes((row) => row.own);
+    showTimes((row) => row.own, report.outside_ranges);
   }
 
   function showMember(spread, member) {
@@ -137,15 +149,18 @@ function flameSection(report) {
     "Flame graph",
     whose,
     graphs.map(({ graph }) => graph),
+    report.stacks && stackGraph(report),
     hint(flameHelp),
   );
   return { view, showMember };
 }
 
 /** The totals of each kind of time, which are also the key to the flame graph. */
-function timeKey({ paths, gpu_work, gpu_busy, gpu_idle = 0 }) {
+function timeKey({ paths, gpu_work, gpu_busy, gpu_idle = 0, outside_ranges = 0 }) {
   const nested = paths.rows.filter((row) => !row.start_end);
-  const totalOf = (kind) => sumOf(nested, (row) => row.own[kind]);
+  const totalOf = (kind) =>
+    sumOf(nested, (row) => row.own[kind]) + (kind === "work" ? outside_ranges : 0);
+  const whole = outside_ranges ? "the time" : "the time in ranges";
   const hostNs = sumOf(hostMeasures, totalOf);
   const tile = (kind, ns, remark) =>
     ns > 0 &&
@@ -157,7 +172,7 @@ function timeKey({ paths, gpu_work, gpu_busy, gpu_idle = 0 }) {
       hint(remark),
     );
   const hostTile = (kind) =>
-    tile(kind, totalOf(kind), `${percentText(totalOf(kind) / hostNs)} of the time in ranges`);
+    tile(kind, totalOf(kind), `${percentText(totalOf(kind) / hostNs)} of ${whole}`);
   const gpuNs = sumOf(gpu_work.rows, (row) => row.total);
   const inRanges = Math.min(sumOf(gpuMeasures, totalOf) / gpuNs, 1);
   const gpuTile = tile("gpu", gpuNs, [
@@ -195,6 +210,7 @@ function otherSections(report) {
         hint(`${durationText(report.hot.ns)} of CPU time, sampled`),
         hotCode(report.hot),
       ),
+    report.stacks && threadSection(report),
     listed("counters", "Counters", "Counter", valueColumns),
     listed("marks", "Marks", "Mark", [...valueColumns, payloadColumn("Total", "sum")]),
   ];
@@ -218,11 +234,11 @@ export function profileView(report) {
   const busiest = (row) => sumOf(["work", "gpu_wait", "gpu"], (kind) => row.own[kind]);
   return {
     origin: originText(report),
-    overview: timeKey(report),
-    views: hasRanges && [
-      flame.view,
+    overview: [timeKey(report), report.stacks && sampleTiles(report)],
+    views: [
+      (hasRanges || report.stacks) && flame.view,
       spreads.map((spread) => heatMap(spread, (member) => flame.showMember(spread, member))),
-      rangeTables(report, rangeColumns(report)),
+      hasRanges && rangeTables(report, rangeColumns(report)),
     ],
     rest: otherSections(report),
     firstChoice: largestOf(report.paths.rows, busiest),
