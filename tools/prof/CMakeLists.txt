@@ -29,6 +29,7 @@ add_library(x3d2_prof_model STATIC
   model/comparison.cpp
   model/course.cpp
   model/findings.cpp
+  model/function_changes.cpp
   model/gate.cpp
   model/gpu_limits.cpp
   model/histogram.cpp
@@ -47,6 +48,7 @@ add_library(x3d2_prof_model STATIC
   model/slower_over_time.cpp
   model/slowest_rank.cpp
   model/slowest_thread.cpp
+  model/stacks.cpp
   model/statistics.cpp
   model/subtree.cpp
   model/threads.cpp
@@ -65,6 +67,7 @@ add_library(x3d2_prof_core STATIC
   formats/numbers.cpp
   formats/profile_reader.cpp
   formats/profile_writer.cpp
+  formats/stack_text.cpp
   formats/timeline.cpp
   formats/timeline_merge.cpp
   live/call_sites.cpp
@@ -78,6 +81,7 @@ add_library(x3d2_prof_core STATIC
   live/process_sum.cpp
   live/process_watch.cpp
   live/sample_file.cpp
+  live/stack_collector.cpp
   live/thread_reader.cpp
   live/trace_reader.cpp
   system/child.cpp
@@ -104,6 +108,7 @@ add_library(x3d2_prof_core STATIC
   terminal/rank_table.cpp
   terminal/run_settings.cpp
   terminal/sample_tables.cpp
+  terminal/stack_tables.cpp
   terminal/summary.cpp
   terminal/tables.cpp)
 target_include_directories(x3d2_prof_core PUBLIC "${PROJECT_SOURCE_DIR}/include"
@@ -116,7 +121,8 @@ find_path(X3D2_PROF_DW_INCLUDE_DIR elfutils/libdwfl.h)
 find_library(X3D2_PROF_DW_LIBRARY dw)
 find_library(X3D2_PROF_ELF_LIBRARY elf)
 if(X3D2_PROF_WITH_LIBDW AND X3D2_PROF_DW_INCLUDE_DIR AND X3D2_PROF_DW_LIBRARY AND X3D2_PROF_ELF_LIBRARY)
-  target_sources(x3d2_prof_core PRIVATE system/debug_info.cpp system/symbols.cpp)
+  target_sources(x3d2_prof_core PRIVATE system/debug_info.cpp system/elf_index.cpp
+                                        system/symbols.cpp system/unwinder.cpp)
   target_include_directories(x3d2_prof_core SYSTEM PRIVATE "${X3D2_PROF_DW_INCLUDE_DIR}")
   target_link_libraries(x3d2_prof_core PRIVATE "${X3D2_PROF_DW_LIBRARY}" "${X3D2_PROF_ELF_LIBRARY}")
 else()
@@ -171,8 +177,8 @@ option(X3D2_PROF_UNITY_BUILD "Quicker for a first build of x3d2-prof, and slower
 foreach(target IN ITEMS x3d2_prof_charging x3d2_prof_model x3d2_prof_core x3d2-prof)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${X3D2_PROF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  # The tests of a build without libdw put another file in the place of this one.
-  list(REMOVE_ITEM sources system/symbols.cpp system/symbols_missing.cpp)
+  # The tests of a build without libdw put another file in the place of these.
+  list(REMOVE_ITEM sources system/symbols.cpp system/symbols_missing.cpp system/unwinder.cpp)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${folder})

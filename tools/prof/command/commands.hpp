@@ -15,7 +15,7 @@ inline constexpr int error_status = 2;
 
 struct run_options {
   view_options view;
-  std::string output, csv, trace, html, live_parent;
+  std::string output, csv, trace, html, folded, live_parent;
   std::map<std::string, std::string> notes;
   bool no_gpu = false;
   bool mpi = false;
@@ -25,7 +25,7 @@ struct run_options {
 
 struct report_options {
   view_options view;
-  std::string csv, html;
+  std::string csv, html, folded;
   std::vector<std::string> profiles;
 };
 

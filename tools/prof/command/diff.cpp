@@ -5,6 +5,7 @@
 #include "command/outputs.hpp"
 #include "terminal/comparison.hpp"
 #include "terminal/prose.hpp"
+#include "terminal/stack_tables.hpp"
 
 namespace x3d2::prof {
 namespace {
@@ -41,6 +42,7 @@ int diff(diff_options const& options) {
   page out{stdout, options.view.all};
   add_sides(out, before, after);
   add_comparison(out, compared, options.view);
+  add_changed_functions(out, before, after);
 
   std::optional<verdict> judged;
   char const* lacking = nullptr;

@@ -80,6 +80,8 @@ void add_note(std::map<std::string, std::string>& notes, std::string const& text
 int dispatch(int argc, char** argv) {
   constexpr char const* csv_help = "Write a table that starts with the columns of nsys's nvtx_sum";
   constexpr char const* html_help = "Write a report that opens in a browser, as one file";
+  constexpr char const* folded_help =
+      "Write the sampled call stacks, for speedscope or flamegraph.pl";
   CLI::App app{"Profiles any program that has NVTX ranges.", "x3d2-prof"};
   app.set_version_flag("--version", "x3d2-prof " X3D2_PROF_VERSION);
   app.require_subcommand(0, 1);
@@ -99,8 +101,10 @@ int dispatch(int argc, char** argv) {
       ->trigger_on_parse();
   add_summary_options(run_command, to_run.view);
   run_command.add_flag("--mpi", to_run.mpi, "Time MPI calls, to tell waiting from work");
-  run_command.add_flag("--sample", to_run.sample,
-                       "Take CPU samples, to find the hot functions and lines");
+  auto* const sample =
+      run_command.add_flag("--sample", to_run.sample,
+                           "Take CPU samples, to find the hot functions, their lines and callers");
+  add_file_option(run_command, "--folded", to_run.folded, folded_help)->needs(sample);
   run_command.add_flag("--no-gpu", to_run.no_gpu, "Leave CUPTI alone, and measure no GPU time");
   run_command.prefix_command();
   run_command.footer(
@@ -115,6 +119,7 @@ int dispatch(int argc, char** argv) {
       ->required();
   add_file_option(report_command, "--csv", to_report.csv, csv_help);
   add_file_option(report_command, "--html", to_report.html, html_help);
+  add_file_option(report_command, "--folded", to_report.folded, folded_help);
   add_summary_options(report_command, to_report.view);
 
   merge_options to_merge;

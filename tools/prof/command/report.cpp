@@ -6,6 +6,7 @@
 #include "command/outputs.hpp"
 #include "formats/csv.hpp"
 #include "formats/numbers.hpp"
+#include "formats/stack_text.hpp"
 #include "terminal/prose.hpp"
 #include "terminal/range_choice.hpp"
 #include "terminal/summary.hpp"
@@ -19,12 +20,21 @@ int report(report_options const& options) {
   if (!options.html.empty()) {
     check_output("--html", options.html, inputs, may_replace::no_recording);
   }
-  check_distinct({options.csv, options.html});
+  if (!options.folded.empty()) {
+    check_output("--folded", options.folded, inputs, may_replace::no_recording);
+  }
+  check_distinct({options.csv, options.html, options.folded});
   auto [whole, sources, failures] = load_together(inputs);
   if (failures == inputs.size()) return error_status;
   if (auto const& under = options.view.under;
       !under.empty() && ranges_named(whole.tree, under).empty()) {
     throw std::runtime_error{no_such_range_text(whole.tree, under)};
+  }
+  if (!options.folded.empty()) {
+    if (whole.samples.period_ns == 0) {
+      throw std::runtime_error{"--folded needs a profile that was recorded with --sample"};
+    }
+    replace_file(options.folded, to_folded(whole.samples));
   }
   if (!options.csv.empty()) replace_file(options.csv, to_csv(whole.tree));
   std::string const unread =

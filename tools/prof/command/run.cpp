@@ -11,6 +11,7 @@
 #include "formats/csv.hpp"
 #include "formats/numbers.hpp"
 #include "formats/profile_json.hpp"
+#include "formats/stack_text.hpp"
 #include "formats/timeline.hpp"
 #include "live/live_directory.hpp"
 #include "live/process_watch.hpp"
@@ -61,14 +62,15 @@ void note_untimed_mpi(profile& result, fs::path const& live_folder) {
 }
 
 struct outputs {
-  std::string profile, csv, trace, html;
+  std::string profile, csv, trace, html, folded;
 };
 
 void print_summary(profile result, bool one_of_many, view_options const& view,
                    outputs const& written) {
   page out{stderr, view.all};
   add_summary(out, std::move(result), view);
-  if (one_of_many || !(written.profile + written.csv + written.trace + written.html).empty())
+  if (one_of_many ||
+      !(written.profile + written.csv + written.trace + written.html + written.folded).empty())
     out.gap();
   if (one_of_many) {
     out.line(written.profile.empty()
@@ -79,6 +81,7 @@ void print_summary(profile result, bool one_of_many, view_options const& view,
   if (!written.csv.empty()) out.location("CSV: ", written.csv);
   if (!written.trace.empty()) out.location("Timeline (open in ui.perfetto.dev): ", written.trace);
   if (!written.html.empty()) out.location(html_title, written.html);
+  if (!written.folded.empty()) out.location("Folded stacks: ", written.folded);
   out.print();
 }
 
@@ -100,8 +103,10 @@ bool deliver(profile result, live_directory& live, std::optional<timeline>& trac
   bool const tabled = write(names.csv, [&] { replace_file(names.csv, to_csv(result.tree)); });
   bool const drawn =
       write(names.html, [&] { replace_file(names.html, to_html(result, prose_of(result))); });
+  bool const folded =
+      write(names.folded, [&] { replace_file(names.folded, to_folded(result.samples)); });
   write(names.trace, [&] { trace->finish(live.control().clock); });
-  bool const keep = (!stored || !tabled || !drawn || goes_on) && live.is_intact();
+  bool const keep = (!stored || !tabled || !drawn || !folded || goes_on) && live.is_intact();
   live.keep(keep);
   if (own.rank.value_or(0) == 0) {
     bool const one_of_many = own.rank && own.world_size != 1 && result.ranks.empty();
@@ -120,9 +125,10 @@ int run(run_options const& options) {
   description.run.user_notes = options.notes;
   outputs const names{
       output_name(options.output, description.run), output_name(options.csv, description.run),
-      output_name(options.trace, description.run), output_name(options.html, description.run)};
-  auto const streams =
-      check_run_outputs({names.profile, names.csv, names.trace, names.html}, options.command);
+      output_name(options.trace, description.run), output_name(options.html, description.run),
+      output_name(options.folded, description.run)};
+  auto const streams = check_run_outputs(
+      {names.profile, names.csv, names.trace, names.html, names.folded}, options.command);
   child program;  // Only now, so that a signal can end the wait for a pipe's reader.
   prepare_environment(options, description);
 

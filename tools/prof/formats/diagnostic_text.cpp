@@ -146,6 +146,22 @@ std::string sentence_of(diagnostic const& note) {
       return "On this kernel, a sample can now and then interrupt a system call such as poll. "
              "Linux "
              "5.10 on x86-64 and 5.16 on AArch64 prevent that.";
+    case diagnostic::compressed_debug_info:
+      return formatted(
+          "{} has no source lines, because this libdw cannot decompress its debug information. "
+          "For zstd that takes elfutils 0.189; or link with --compress-debug-sections=zlib.",
+          subject);
+    case diagnostic::unsampled_time:
+      return formatted(
+          "{} of CPU time, {} of the run's, was not sampled. Threads that live for less than a "
+          "few periods are missed, as are those whose signals are held back, as by "
+          "ThreadSanitizer.",
+          duration_text(note.number), subject);
+    case diagnostic::samples_not_unwound:
+      return formatted(
+          "{} of the samples have no callers and no thread: they came faster than x3d2-prof could "
+          "unwind them, or past the limit on distinct stacks.",
+          count_text(note.number));
     case diagnostic::no_symbol_reader:
       return "Samples have no functions or lines, because x3d2-prof was built without libdw. "
              "Install "

@@ -209,7 +209,8 @@ class profile_reader {
     check_version(object);
     if (damage_) std::rethrow_exception(damage_);
     for (char const* key : {"ranges", "marks", "counters", "gpu_work", "open", "unbalanced",
-                            "threads", "work_by_thread", "samples", "peak_memory", "ranks"}) {
+                            "threads", "work_by_thread", "samples", "stacks", "stack_functions",
+                            "samples_by_thread", "peak_memory", "ranks"}) {
       require(list(object, key).empty(), "a row is not an object");
     }
     result_.run = read_run(object);
@@ -273,6 +274,11 @@ class profile_reader {
     if (section_ == "threads") read_thread_spread(object);
     if (section_ == "work_by_thread") read_thread_work(object);
     if (section_ == "samples") read_sample(object);
+    if (section_ == "stacks") read_stack(object);
+    if (section_ == "samples_by_thread") read_thread_part(object);
+    if (section_ == "stack_functions") {
+      functions_.emplace_back(object.at("module").get<std::string>(), object.value("function", ""));
+    }
     if (section_ == "peak_memory") result_.memory.push_back(read_memory_peak(object));
     if (section_ == "ranks") read_rank(object);
   }
@@ -350,18 +356,72 @@ class profile_reader {
     auto const entry = object.find("entered_from");
     code_location location = read_location(entry == object.end() ? object : *entry);
     location.system_time = entry != object.end();
-    sampled_range const range{read_path(object), object.value("other_threads", false)};
-    result_.samples.ranges[range][location] += natural(object.at("count"));
+    result_.samples.ranges[read_range(object)][location] += natural(object.at("count"));
+  }
+
+  static sampled_range read_range(json const& object) {
+    return {read_path(object), object.value("other_threads", false)};
+  }
+
+  // Rows name their functions by place in a list that may come after them.
+  template <class Key>
+  struct unresolved {
+    Key key;
+    std::vector<std::size_t> functions;
+    std::uint64_t count;
+  };
+
+  void read_stack(json const& object) {
+    stacks_.push_back({{read_range(object),
+                        {},
+                        object.value("system_time", false),
+                        object.value("cut_short", false)},
+                       {},
+                       natural(object.at("count"))});
+    for (json const& place : list(object, "functions")) {
+      stacks_.back().functions.push_back(natural(place));
+    }
+    require(!stacks_.back().functions.empty(), "a stack is empty");
+  }
+
+  void read_thread_part(json const& object) {
+    auto const name = object.at("activity").get<std::string>();
+    auto const doing = known_word<activity>(activity_names, name);
+    if (!doing) return static_cast<void>(unknown_kinds_.insert(name));
+    thread_id const of = read_thread(object);
+    thread_parts_.push_back(
+        {{{of.rank, of.process, of.thread, of.name}, {read_range(object), *doing}},
+         {},
+         natural(object.at("count"))});
+    if (auto const place = optional_natural(object, "function")) {
+      thread_parts_.back().functions.push_back(*place);
+    }
+  }
+
+  sampled_function const& function_at(std::size_t place) const {
+    require(place < functions_.size(), "a sample names a function that is not listed");
+    return functions_[place];
   }
 
   // The period may come after the rows, which until now hold counts.
   void apply_sample_period(std::uint64_t period_ns) {
-    require(period_ns != 0 || result_.samples.ranges.empty(), "its samples have no period");
     result_.samples.period_ns = period_ns;
+    auto const ns_of = [&](std::uint64_t count) {
+      require(period_ns != 0, "its samples have no period");
+      require(!__builtin_mul_overflow(count, period_ns, &count),
+              "a count of samples is out of range");
+      return count;
+    };
     for (auto& [range, times] : result_.samples.ranges) {
-      for (auto& [location, ns] : times) {
-        require(!__builtin_mul_overflow(ns, period_ns, &ns), "a count of samples is out of range");
-      }
+      for (auto& [location, ns] : times) ns = ns_of(ns);
+    }
+    for (auto& [stack, places, count] : stacks_) {
+      for (std::size_t const place : places) stack.functions.push_back(function_at(place));
+      result_.samples.stacks[std::move(stack)] += ns_of(count);
+    }
+    for (auto& [key, places, count] : thread_parts_) {
+      if (!places.empty()) key.second.function = function_at(places[0]);
+      result_.samples.threads[key.first][key.second] += ns_of(count);
     }
   }
 
@@ -376,6 +436,9 @@ class profile_reader {
   profile result_;
   std::string section_, rank_section_;
   row_tree rank_tree_;
+  std::vector<sampled_function> functions_;
+  std::vector<unresolved<sampled_stack>> stacks_;
+  std::vector<unresolved<std::pair<sampled_thread, thread_part>>> thread_parts_;
   std::set<std::string> unknown_kinds_;
   std::exception_ptr damage_;
 };

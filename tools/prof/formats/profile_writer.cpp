@@ -46,6 +46,7 @@ class profile_writer {
       write_list("work_by_thread", written_.work_by_thread, &profile_writer::write_thread_work);
     }
     if (written_.samples.period_ns != 0) write_samples(written_.samples);
+    if (!written_.samples.stacks.empty()) write_stacks(written_.samples);
     out_.new_line().key("notes").strings(sentences_of(written_.notes));
     in_ranks_ = true;
     if (!written_.ranks.empty()) write_list("ranks", written_.ranks, &profile_writer::write_rank);
@@ -320,6 +321,52 @@ class profile_writer {
       }
     }
     out_.close(']');
+  }
+
+  void write_sample_count(sampled_range const& range, std::uint64_t ns) {
+    write_path(range.path);
+    if (range.other_threads) out_.key("other_threads").boolean(true);
+    out_.key("count").natural(written_.samples.count_of(ns)).close('}');
+  }
+
+  void write_stacks(cpu_samples const& samples) {
+    std::map<sampled_function, std::size_t> places;
+    std::vector<sampled_function> functions;
+    auto const write_place = [&](sampled_function const& function) {
+      auto const [place, is_new] = places.try_emplace(function, functions.size());
+      if (is_new) functions.push_back(function);
+      out_.natural(place->second);
+    };
+    out_.new_line().key("stacks").open('[');
+    for (auto const& [stack, ns] : samples.stacks) {
+      begin_item();
+      out_.key("functions").open('[');
+      std::for_each(stack.functions.begin(), stack.functions.end(), write_place);
+      out_.close(']');
+      if (stack.system_time) out_.key("system_time").boolean(true);
+      if (stack.cut_short) out_.key("cut_short").boolean(true);
+      write_sample_count(stack.range, ns);
+    }
+    out_.close(']').new_line().key("samples_by_thread").open('[');
+    for (auto const& [thread, parts] : samples.threads) {
+      for (auto const& [part, ns] : parts) {
+        begin_item();
+        write_thread({thread.process, thread.thread, thread.name, thread.rank});
+        out_.key("activity").string(activity_names[static_cast<std::size_t>(part.doing)]);
+        if (part.function) {
+          out_.key("function");
+          write_place(*part.function);
+        }
+        write_sample_count(part.range, ns);
+      }
+    }
+    out_.close(']');
+    write_list("stack_functions", functions, &profile_writer::write_function);
+  }
+
+  void write_function(sampled_function const& function) {
+    out_.key("module").string(function.module());
+    write_frame({function.name(), "", 0});
   }
 
   void write_rank(rank_profile const& rank) {

@@ -13,7 +13,10 @@
 namespace x3d2::prof {
 
 process_watch::process_watch(live_directory const& live, profile description, timeline* trace)
-    : live_{live}, trace_{trace}, samples_{live.path()}, sum_{std::move(description)} {}
+    : live_{live},
+      trace_{trace},
+      samples_{live.path(), mapped_file::access::write},
+      sum_{std::move(description)} {}
 
 bool process_watch::poll() noexcept {
   constexpr std::uint64_t search_period_ns = 20'000'000;
@@ -30,7 +33,7 @@ bool process_watch::poll() noexcept {
     if (search) read_memory_peaks();
     bool const any_events = drain_events();
     if (search && failure_.empty()) fold_ended();
-    return any_events;
+    return samples_.collect_stacks() || any_events;
   } catch (std::exception const& error) {
     failure_ = cause_of(error);
     return false;
@@ -51,8 +54,9 @@ profile process_watch::finish(std::uint64_t cpu_ns) {
   run_state state = ended_state(live_.control(), outliving_);
   if (!live_.is_intact()) state.control.recorder_errno = 0;  // note_removal() names the cause.
   profile result = std::move(sum_).complete(files, state, trace_ ? &still_open : nullptr);
-  samples_.read(result);
   result.run.cpu_ns = cpu_ns;
+  samples_.collect_stacks();
+  samples_.read(result);
   if (trace_) trace_->add_open(still_open);
   if (!live_.is_intact()) note_removal(result);
   return result;

@@ -59,6 +59,9 @@ struct diagnostic {
     no_sampling_timer,
     samples_may_interrupt,
     no_symbol_reader,
+    compressed_debug_info,
+    unsampled_time,
+    samples_not_unwound,
 
     report_has_errors,
     report_folded_paths,

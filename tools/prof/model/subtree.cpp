@@ -18,16 +18,12 @@ void move_figures(rank_profile& rank, new_places const& places) {
 }
 
 cpu_samples samples_within(cpu_samples const& all, std::set<call_path> const& roots) {
-  cpu_samples kept{all.period_ns, {}};
-  for (auto const& [range, times] : all.ranges) {
-    for (auto root = range.path.begin(); root != range.path.end(); ++root) {
-      if (roots.count({range.path.begin(), root + 1}) == 0) continue;
-      auto& sums = kept.ranges[{{root, range.path.end()}, range.other_threads}];
-      for (auto const& [location, ns] : times) sums[location] += ns;
-      break;
+  return all.with_paths([&](call_path const& path) -> std::optional<call_path> {
+    for (auto root = path.begin(); root != path.end(); ++root) {
+      if (roots.count({path.begin(), root + 1}) != 0) return call_path{root, path.end()};
     }
-  }
-  return kept;
+    return {};
+  });
 }
 
 void keep_names_of(row_tree const& tree, std::vector<thread_work>& threads) {

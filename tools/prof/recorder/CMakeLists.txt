@@ -31,7 +31,8 @@ target_link_libraries(x3d2_prof_recording PUBLIC
 
 add_library(x3d2-prof-recorder MODULE gpu/cupti_calls.cpp gpu/cupti_records.cpp gpu/injection.cpp)
 target_sources(x3d2-prof-recorder PRIVATE
-  sampling/interposers.cpp sampling/mappings.cpp sampling/sample_store.cpp sampling/sampler.cpp)
+  sampling/interposers.cpp sampling/mappings.cpp sampling/sample_store.cpp sampling/sampler.cpp
+  sampling/signal_stack.cpp sampling/stack_copier.cpp)
 set_property(SOURCE sampling/sampler.cpp PROPERTY COMPILE_DEFINITIONS
   X3D2_PROF_RECORDER_NAME="$<TARGET_FILE_NAME:x3d2-prof-recorder>")
 target_link_libraries(x3d2-prof-recorder PRIVATE x3d2_prof_recording rt)

@@ -44,15 +44,19 @@ void copy_environment(live::header& to) {
   std::string_view const filter = text_or_empty(std::getenv("X3D2_NVTX_FILTER"));
   if (!nvtx::detail::check_filter(filter).fault) copy_text(to.filter, filter);
   copy_text(to.capture, capture::setting());
+  copy_text(to.launcher, launcher_settings());
+}
+
+}  // namespace
+
+std::string launcher_settings() {
   std::string launcher;
   for (char const* variable : live::launcher_variables) {
     char const* const value = std::getenv(variable);
     if (value) launcher.append(variable).append("=").append(value).append("\n");
   }
-  copy_text(to.launcher, launcher);
+  return launcher;
 }
-
-}  // namespace
 
 live_writer::live_writer(std::string const& directory, live::control& control)
     : control_{control},

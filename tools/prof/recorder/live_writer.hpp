@@ -26,6 +26,9 @@ void copy_text(std::array<char, Size>& field, std::string_view text) noexcept {
   text.copy(field.data(), Size - 1);
 }
 
+/// Lines of NAME=value, for those of the launchers' variables that are set.
+std::string launcher_settings();
+
 /// Callers hold a cold_section, except to use header() and control().
 ///
 /// When the disk is full, records go to ordinary memory and have no id. The program runs on, and

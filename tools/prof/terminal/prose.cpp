@@ -34,7 +34,7 @@ std::string heading_of(profile const& measured, std::vector<std::string> const& 
 std::string notes_of(profile const& measured) {
   view_options const view;
   page out;
-  add_settings(out, measured.run, measured.tree);
+  add_settings(out, measured);
   add_memory_peaks(out, measured.memory, view.all);
   add_open_ranges(out, measured, view);
   add_imbalances(out, measured, view);

@@ -49,9 +49,15 @@ std::string filter_text(std::string const& filter, row_tree const& tree) {
 
 }  // namespace
 
-void add_settings(page& out, run_description const& run, row_tree const& tree) {
-  if (std::none_of(tree.rows.begin(), tree.rows.end(),
-                   [](auto const& row) { return is_range(row.of) && row.measured.count != 0; })) {
+void add_settings(page& out, profile const& shown) {
+  run_description const& run = shown.run;
+  row_tree const& tree = shown.tree;
+  // --sample and --mpi need no ranges, so none are missed unless a setting asks for some.
+  bool const needs_ranges = (shown.samples.period_ns == 0 && !run.mpi) || run.switched_off ||
+                            !run.filter.empty() || run.window_ns;
+  if (needs_ranges && std::none_of(tree.rows.begin(), tree.rows.end(), [](auto const& row) {
+        return is_range(row.of) && row.measured.count != 0;
+      })) {
     return explain_no_ranges(out, run);
   }
   if (!run.filter.empty()) out.line(filter_text(run.filter, tree));

@@ -17,6 +17,6 @@ void add_heading(page& out, run_description const& run, std::string const& facts
 std::string user_notes_text(run_description const& run);
 
 /// Names the filter and the window, or explains why no range arrived.
-void add_settings(page& out, run_description const& run, row_tree const& tree);
+void add_settings(page& out, profile const& shown);
 
 }  // namespace x3d2::prof
