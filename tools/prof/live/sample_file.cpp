@@ -265,10 +265,7 @@ void sample_file::read(profile& into) const {
   sampling::stack_tables const* const stacks = with_stacks() ? &with_stacks()->stacks : nullptr;
   sample_reader{file, stacks, into}.read();
   note_obstacles(file, into);
-  // Those obstacles have notes of their own.
-  if (file.processes != 0 && file.processes_yielded == 0 && file.timer_errno == 0) {
-    note_losses(stacks != nullptr, into);
-  }
+  if (file.processes != 0) note_losses(stacks != nullptr, into);
 }
 
 }  // namespace x3d2::prof
