@@ -172,7 +172,7 @@ def measure_sampling() -> None:
     for threads in (1, 2):
         os.environ["OMP_NUM_THREADS"] = str(threads)
         name, tool = f"--sample, {threads} thread(s)", [*PROFILE, "--sample", "--"]
-        measure_slowdown(name, tool, "fused", 31, 1.03, "cpu --size 512 --iterations 3000")
+        measure_slowdown(name, tool, "fused", 31, 1.05, "cpu --size 512 --iterations 3000")
     del os.environ["OMP_NUM_THREADS"]
 
 

@@ -75,10 +75,12 @@ function_in_range own_function_of(sampled_range const& range, code_location cons
           location.system_time};
 }
 
-// MPI's libraries give a call several names, of which the symbol table has any one.
+// MPI's libraries give a call several names, of which the symbol table has any one. OpenMP's calls
+// are the compiler's, and mean nothing to the user.
 sampled_function waiting_call(sampled_stack const& stack, stack_activity const& found) {
   sampled_function const& entry = stack.functions[found.place];
-  if (found.doing != activity::mpi_wait) return entry;
+  if (found.doing == activity::work) return entry;
+  if (found.doing == activity::openmp_wait) return {"", "OpenMP"};
   auto const timed = std::find_if(stack.range.path.begin(), stack.range.path.end(), is_mpi_call);
   if (timed != stack.range.path.end()) return {"", timed->name};
   return {"", entry.name().substr(has_prefix(entry.name(), {"PMPI_", "pmpi_"}) ? 1 : 0)};

@@ -17,11 +17,13 @@ std::string called_text(called_function const& called) {
 }
 
 // The nearest caller, and the rest of the chain.
-std::pair<std::string, std::string> chain_text(called_function::chain const& chain) {
+std::pair<std::string, std::string> chain_text(called_function::chain const& chain,
+                                               activity doing) {
   std::vector<std::string> names(chain.callers.size());
   std::transform(chain.callers.begin(), chain.callers.end(), names.begin(), function_text);
   if (chain.cut_short) names.emplace_back(cut_short_text);
-  if (names.empty()) return {"(start of the thread)", ""};
+  if (names.empty())
+    return {doing == activity::openmp_wait ? "(idle worker)" : "(start of the thread)", ""};
   return {names[0], joined({names.begin() + 1, names.end()}, " < ")};
 }
 
@@ -74,7 +76,7 @@ void add_callers(page& out, ns_by_stack const& stacks, view_options const& view)
       for (std::size_t place = 0; place < called.chains.size(); ++place) {
         called_function::chain const& chain = called.chains[place];
         if (place != 0 && !is_shown(place, most_chains, chain.ns)) break;
-        auto const [nearest, further] = chain_text(chain);
+        auto const [nearest, further] = chain_text(chain, called.doing);
         add_row("  " + nearest, chain.ns, further);
       }
     }
