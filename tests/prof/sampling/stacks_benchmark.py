@@ -51,7 +51,12 @@ def paths_of_perf(path: Path, program: str) -> Counter[CallPath]:
     command = ["perf", "script", "-i", str(path), "--no-inline", "-F", "comm,ip,sym,dso"]
     text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     paths: Counter[CallPath] = Counter()
-    for sample in text.split("\n\n"):
+    samples = text.split("\n\n")
+    in_handler = sum("take_sample" in sample for sample in samples)
+    in_command = sum(sample.split()[:1] == ["x3d2-prof"] for sample in samples)
+    print(f"The handler has {in_handler / len(samples):.1%} of perf's samples, and the command,")
+    print(f"with its unwinding and its report, {in_command / len(samples):.1%}.")
+    for sample in samples:
         if sample.split()[:1] == [program]:
             frames = re.findall(r"^\s+(?!ffff)[0-9a-f]+ (.*) \((.*)\)$", sample, re.M)
             paths[call_path(reversed(frames))] += 1

@@ -5,6 +5,7 @@
 #include "formats/names.hpp"
 #include "formats/stack_text.hpp"
 #include "model/stacks.hpp"
+#include "model/work.hpp"
 
 namespace x3d2::prof::html {
 namespace {
@@ -24,7 +25,10 @@ class stack_tree {
       if (is_new) nodes_.push_back({&place->first, 0});
       nodes_[at = place->second].ns += ns;
     };
-    for (label const& range : stack.range.path) enter(label_text(range), "range");
+    // A whole stack has the MPI call among its functions, where it stands beside its caller's work.
+    for (label const& range : stack.range.path) {
+      if (stack.cut_short || !is_mpi_call(range)) enter(label_text(range), "range");
+    }
     if (stack.range.other_threads) enter(other_threads_text, "range");
     if (stack.cut_short) enter(cut_short_text, "range");
     auto const [doing, entry] = activity_of(stack);
