@@ -256,7 +256,7 @@ def test_the_recorder_alone_says_how_to_use_it_and_lets_the_program_run():
         *("x3d2_prof_mpi_enter", "x3d2_prof_mpi_leave"),
         # For --sample, which preloads it.
         *("pthread_create", "thrd_create", "dlclose", "sigprocmask", "pthread_sigmask"),
-        *("sigaction", "signal", "__sysv_signal", "sysv_signal", "sigset"),
+        *("sigaction", "sigaltstack", "signal", "__sysv_signal", "sysv_signal", "sigset"),
     }
 
 

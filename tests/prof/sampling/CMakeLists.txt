@@ -40,6 +40,7 @@ if(X3D2_NVTX_HAS_FORTRAN)
   add_sampled_program(procedures.f90)
 endif()
 
-foreach(topic IN ITEMS lines modules safety stacks stored)
+foreach(topic IN ITEMS accuracy lines modules safety stacks stored)
   x3d2_nvtx_add_pytest(test_${topic}.py)
 endforeach()
+set_tests_properties(sampling.accuracy PROPERTIES RUN_SERIAL ON)

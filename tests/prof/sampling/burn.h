@@ -12,14 +12,10 @@ static inline double milliseconds_on(clockid_t clock) {
 /* The scheduler's own account, which owes nothing to the ticks that the sampler counts. */
 static inline double exact_milliseconds(void) { return milliseconds_on(CLOCK_THREAD_CPUTIME_ID); }
 
-/* Reading the exact clock lets the scheduler in, and a thread that does so all the time may run
- * only between ticks. So it is read once a tick, which Linux's clock number -4 tells. */
-static inline int has_time_left(double end, double* last_tick) {
-  double const tick = milliseconds_on(-4);
-  if (tick <= *last_tick) return 1;
-  *last_tick = tick;
-  return exact_milliseconds() < end;
-}
+/* Linux's clock of the ticks that found this thread running. Tests of where samples land pace their
+ * work by it, since on a busy machine it can be a quarter off the exact one for so short a time.
+ * test_accuracy.py checks how many samples there are, against the exact clock. */
+static inline double thread_milliseconds(void) { return milliseconds_on(-4); }
 
 /* A macro, so that all of its instructions are on the line that uses it. */
 #define SPIN()                                                \
@@ -29,4 +25,4 @@ static inline int has_time_left(double end, double* last_tick) {
   }
 
 #define FOR_MILLISECONDS(length) \
-  for (double end = exact_milliseconds() + (length), tick = 0; has_time_left(end, &tick);)
+  for (double const end = thread_milliseconds() + (length); thread_milliseconds() < end;)

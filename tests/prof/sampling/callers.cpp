@@ -108,9 +108,9 @@ void barrier(char**) {
 #pragma omp parallel num_threads(2)
   {
     leaf(omp_get_thread_num() == 0 ? 150 : 450);
-    double const before = exact_milliseconds();
+    double const before = thread_milliseconds();
 #pragma omp barrier
-    std::printf("%d %f\n", gettid(), exact_milliseconds() - before);
+    std::printf("%d %f\n", gettid(), thread_milliseconds() - before);
   }
 }
 

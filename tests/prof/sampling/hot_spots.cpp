@@ -129,6 +129,23 @@ void threads(char**) {
   });
 }
 
+template <int Rounds>
+[[gnu::noinline]] double fixed_work() {
+  double const before = exact_milliseconds();
+  for (int round = 0; round < Rounds; ++round) SPIN()
+  return exact_milliseconds() - before;
+}
+
+// No clock paces the work. It prints what each of the two functions took by the exact one.
+void timed_exactly(char**) {
+  double large = 0, small = 0;
+  while (large + small < 2000) {
+    large += fixed_work<300>();
+    small += fixed_work<100>();
+  }
+  std::printf("%f %f\n", large, small);
+}
+
 void short_threads(char**) {
   double milliseconds = 0;
   auto const brief = [&] {
@@ -173,6 +190,7 @@ int main(int, char** words) {
                                                        {"openmp", openmp},
                                                        {"threads", threads},
                                                        {"short_threads", short_threads},
+                                                       {"timed_exactly", timed_exactly},
                                                        {"plugins", plugins},
                                                        {"window", window},
                                                        {"hang", hang},

@@ -6,7 +6,7 @@ import re
 import pytest
 from harness import MPI_SETTINGS, SOURCE_DIR, program, run, tool
 from profiling import cells, load, prof, record
-from sampled import about, build, marked, milliseconds, sample, scene
+from sampled import about, marked, milliseconds, sample, scene
 
 HEAVY = {"function": "flow::heavy", **marked("hot_spots.cpp", "heavy")}
 
@@ -61,20 +61,6 @@ def test_every_kind_of_thread_is_sampled():
     assert milliseconds(profile, "own range", **HEAVY) == 0
     for path in ("small stack", "pthread_exit", "C11", "signals blocked"):
         assert milliseconds(profile, path, **HEAVY, other_threads=True) == about(100), path
-
-
-def test_threads_shorter_than_the_period_are_sampled_or_their_time_is_noted():
-    profile, summary = scene("short_threads")
-    sampled = milliseconds(profile, **marked("hot_spots.cpp", "brief"))
-    # How often so short a thread meets a tick depends on the scheduler.
-    noted = re.search(r"([\d.]+) ms of CPU time, .* was not sampled", summary)
-    assert sampled > 60 and sampled + float(noted[1] if noted else 0) == about(600)
-
-
-def test_time_that_was_not_sampled_is_noted():
-    profile, summary = sample("sh", "-c", f"{build('app')}; {build('unseen', '-static')}")
-    assert milliseconds(profile) == about(200)
-    assert float(re.search(r"([\d.]+) ms of CPU time, .* not sampled", summary)[1]) == about(200)
 
 
 def test_only_the_capture_window_is_sampled():

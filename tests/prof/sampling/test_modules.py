@@ -63,6 +63,12 @@ def test_a_program_that_was_rebuilt_since_gets_no_wrong_names():
     assert "app have no functions, because that file has changed" in summary
 
 
+def test_a_program_that_is_overwritten_as_soon_as_it_ends_keeps_its_samples():
+    app = build("app", "-g")
+    profile, summary = sample("sh", "-c", f"{app}; : > {app}; sleep 0.1")
+    assert milliseconds(profile, module=app) == about(200) and "that file has changed" in summary
+
+
 def test_a_static_program_runs_and_the_summary_says_why_it_has_no_samples():
     profile, summary = sample(build("app", "-static"))
     assert (

@@ -207,7 +207,7 @@ void note_obstacles(sampling::file const& file, profile& into) {
 }
 
 // A few samples more or less are chance, and a few are always on their way to the unwinder.
-void note_losses(bool has_stacks, profile& into) {
+void note_lost_samples(bool has_stacks, profile& into) {
   cpu_samples const& samples = into.samples;
   auto const notable_lack = [&](std::uint64_t part_ns, std::uint64_t all_ns, std::uint64_t one_in) {
     constexpr std::uint64_t fewest_samples = 25;
@@ -265,7 +265,7 @@ void sample_file::read(profile& into) const {
   sampling::stack_tables const* const stacks = with_stacks() ? &with_stacks()->stacks : nullptr;
   sample_reader{file, stacks, into}.read();
   note_obstacles(file, into);
-  if (file.processes != 0) note_losses(stacks != nullptr, into);
+  if (file.processes != 0) note_lost_samples(stacks != nullptr, into);
 }
 
 }  // namespace x3d2::prof

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "system/elf_index.hpp"
 
@@ -31,17 +32,32 @@ Elf* open_vdso() {
   return elf_memory(image.data(), image.size());
 }
 
-// It keeps no descriptor, since a run may have more modules than a process may have of those.
-int open_module(Dwfl_Module*, void**, char const* name, Dwarf_Addr, char** file, Elf** elf) {
+struct placed_module {
+  Dwfl_Module* handle = nullptr;
+  int descriptor = -1;             ///< Open until the index is made.
+  std::optional<elf_index> index;  ///< Made at need, since many pointers are left-overs.
+};
+
+// The file is read and not mapped, since it may be overwritten while its last samples wait.
+int open_module(Dwfl_Module*, void** placed, char const* name, Dwarf_Addr, char** file, Elf** elf) {
+  int& descriptor = static_cast<placed_module*>(*placed)->descriptor;
   if (std::strcmp(name, "[vdso]") == 0) {
     *elf = open_vdso();
-  } else if (int const descriptor = open(name, O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-    *elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, nullptr);
-    elf_cntl(*elf, ELF_C_FDREAD);
-    close(descriptor);
+  } else if ((descriptor = open(name, O_RDONLY | O_CLOEXEC)) >= 0) {
+    *elf = elf_begin(descriptor, ELF_C_READ, nullptr);
     if (*elf) *file = strdup(name);
   }
   return -1;
+}
+
+// A run may have more modules than a process may have descriptors.
+void read_and_close(placed_module& module) {
+  module.index.emplace(module.handle);
+  Dwarf_Addr bias = 0;
+  dwfl_module_eh_cfi(module.handle, &bias);
+  if (module.descriptor < 0) return;
+  elf_cntl(dwfl_module_getelf(module.handle, &bias), ELF_C_FDDONE);
+  close(std::exchange(module.descriptor, -1));
 }
 
 // libdw ends a walk alike at the start of a thread, and where it could not read a return address.
@@ -90,11 +106,6 @@ class unwinder::session {
   }
 
  private:
-  struct placed_module {
-    Dwfl_Module* handle = nullptr;
-    std::optional<elf_index> index;  ///< Made at need, since many pointers are left-overs.
-  };
-
   void place(sampling::name_index index) {
     static constexpr Dwfl_Thread_Callbacks callbacks{next_thread,   nullptr, read_word,
                                                      set_registers, nullptr, nullptr};
@@ -106,13 +117,18 @@ class unwinder::session {
     entry->second.handle = dwfl_report_module(dwfl_.get(), path.c_str(), index * module_bytes,
                                               index * module_bytes + module_bytes / 2);
     dwfl_report_end(dwfl_.get(), nullptr, nullptr);
+    void** own_data = nullptr;
+    dwfl_module_info(entry->second.handle, &own_data, nullptr, nullptr, nullptr, nullptr, nullptr,
+                     nullptr);
+    if (own_data) *own_data = &entry->second;
     is_attached_ =
         is_attached_ || dwfl_attach_state(dwfl_.get(), nullptr, only_thread, &callbacks, this);
   }
 
   elf_index& index_of(sampling::name_index index) {
     placed_module& module = modules_[index];
-    return module.index ? *module.index : module.index.emplace(module.handle);
+    if (!module.index) read_and_close(module);
+    return *module.index;
   }
 
   Dwarf_Word value_of(sampling::pointer const& pointer) {
