@@ -49,8 +49,8 @@ class atomic {
   }
 
  private:
-  static_assert(__atomic_always_lock_free(sizeof(Word),
-                                          nullptr));  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  static_assert(__atomic_always_lock_free(sizeof(Word), nullptr));
 
   template <int Order>
   X3D2_NVTX_DETAIL_INLINE Word read() const noexcept {
