@@ -113,17 +113,44 @@ def test_repeats_show_their_spread_and_trip_the_gate_only_beyond_their_noise():
     prof("diff", *old, *slower, "--fail-above", 30)
 
 
-def test_cpu_time_shows_a_slowdown_that_a_busy_machine_hides():
-    def side(name, cpu_ms, stolen):
-        lengths = ((cpu_ms + n + ms) * MS for n, ms in enumerate(stolen))
-        return [f"--{name}"] + [
-            stored(f"{name}{n}.json", {"a": 1}, cpu_ns=(cpu_ms + n) * MS, duration_ns=ns)
-            for n, ns in enumerate(lengths)
-        ]
+def queueing(side, times, queued_shares):
+    files = [
+        stored(f"{side}{n}.json", {"a": time}, running_ns=1000 * MS, queued_ns=share * 1000 * MS)
+        for n, (time, share) in enumerate(zip(times, queued_shares, strict=True))
+    ]
+    return [f"--{side}", *files]
 
-    old = side("old", 400, [0, 300, 50, 400, 200])
-    text = prof("diff", *old, *side("new", 500, [0, 9, 99, 300, 0]), "--fail-above", 10, status=1)
-    assert "The whole run in CPU time: 402 ms to 502 ms" in text.stdout
+
+def test_a_busy_machine_is_warned_of_and_changes_no_time():
+    old = queueing("old", [500] * 5, [1] * 5)
+    same = queueing("new", [500, 500, 500, 500, 900], [0] * 5)
+    text = prof("diff", *old, *same, "--fail-above", 10).stdout
+    assert text.count("was busy") == 1 and "The machine was busy in 5 of 5 old runs" in text
+    old, slower = queueing("old", [500] * 5, [0] * 5), queueing("new", [750] * 5, [2] * 5)
+    text = prof("diff", *old, *slower, "--fail-above", 10, status=1).stdout
+    assert "a: 500 ms to 750 ms (+50.0%" in text and "busy in 5 of 5 new runs" in text
+
+
+def test_a_program_without_ranges_is_judged_by_its_whole_run():
+    old, new = stored("old.json", {}), stored("new.json", {}, duration_ns=1500 * MS)
+    assert (
+        "The whole run: 1.00 s to 1.50 s"
+        in prof("diff", old, new, "--fail-above", 10, status=1).stdout
+    )
+    prof("diff", new, old, "--fail-above", 10, "--fail-on-missing")
+
+
+def test_fail_on_missing_names_the_ranges_that_are_gone_and_not_those_that_moved():
+    old = stored("old.json", {"moves": 5, "goes": 5})
+    new = stored("new.json", {"comes": 9, "comes > moves": 5})
+    text = prof("diff", old, new, "--fail-on-missing", status=1).stdout
+    assert text.endswith("Ranges of the old side that are gone:\n  goes\n")
+    prof("diff", old, new, "--fail-above", 10)
+    prof("diff", old, new, "--fail-above", 10, "--fail-on-missing", status=1)
+    assert "No range of the old side is gone" in prof("diff", new, new, "--fail-on-missing").stdout
+    prof("diff", old, stored("none.json", {}), "--fail-above", 10, "--fail-on-missing", status=1)
+    cut = stored("cut.json", {"moves": 5}, incomplete=True)
+    assert "--fail-on-missing needs" in prof("diff", old, cut, "--fail-on-missing", status=2).stderr
 
 
 def test_a_run_stores_its_time_on_a_core_and_waiting_for_one():

@@ -353,3 +353,13 @@ def test_a_report_of_nsight_systems_shows_idle_time_memory_and_its_finding(page)
     assert column(page, "GPU memory")[0] == "524 MB"
     show(page, "diff", unpacked("torch_fed"), unpacked("torch_starved"))
     assert "1.21 s" in column(page, "GPU idle new")
+
+
+def test_a_diff_agrees_with_a_gate_that_failed(page):
+    old = [stored(f"old{ms}.json", {"a": ms}) for ms in (100, 101, 102, 103, 104, 105, 106, 159)]
+    new = [stored(f"new{ms}.json", {"a": ms}) for ms in (158, 160, 161, 162, 163, 164, 165, 166)]
+    show(page, "diff", "--old", *old, "--new", *new, "--fail-above", "10", status=1)
+    assert column(page, "Change") == ["▲ +57.0%"] and page.texts(".changes th") == ["a"]
+    longer = stored("longer.json", {"a": 100}, duration_ns=1580 * MS)
+    show(page, "diff", old[0], longer, "--fail-above", "10", status=1)
+    assert "The gate failed" in page.find("#changes").text

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MPI_SETTINGS, program, run, tool
+from harness import MPI_SETTINGS, program, tool
 from profiling import MS, actor, cells, load, prof, record, rows
 
 HINT = "x3d2-prof run --mpi"
@@ -82,20 +82,31 @@ def test_even_threads_get_no_finding_though_some_share_a_core(ending):
 
 def test_threads_that_follow_one_another_are_told_apart_in_a_profile_that_does_not_grow():
     def script(brief):
-        many = f"repeat {brief} {{ thread {{ push task pop }} }}"
-        return actor(f"{many} thread {{ name long push task sleep 400 pop }} {many}")
+        many = f"repeat {brief} {{ thread {{ push task compute 3 pop }} }}"
+        return actor(f"{many} thread {{ name long push task compute 200 pop }} {many}")
 
     record(script(5))
     small = Path("p.json").stat().st_size
     profile, summary = record(script(100))
+    assert profile["threads"][0]["threads"] == 201
     assert re.search(r"Slowest thread: .*\(long\).* in task, .* other 200", summary)
     assert profile["threads"][0]["work_ns"] == rows(profile)["task"]["self_ns"]
     assert Path("p.json").stat().st_size < 2 * small
 
 
-def test_a_thread_that_is_stuck_in_its_range_counts_its_time_so_far():
-    script = (
-        "thread { push task pop } thread { push task pop } name main push task sleep 300 raise 9"
-    )
-    summary = run(program("x3d2-prof"), "run", "--", *actor(script), status=137).stderr
-    assert re.search(r"Slowest thread: .*\(main\).* in task", summary)
+def test_a_thread_that_is_stuck_in_its_range_has_its_time_so_far_and_no_blame():
+    script = "thread { push task compute 20 pop } name main push task sleep 300 raise 9"
+    profile, summary = record(actor(script), status=137)
+    assert profile["threads"][0]["work_ns"] > 300 * MS and "Slowest thread" not in summary
+
+
+@pytest.mark.parametrize("flags", [[], ["--trace", "t.json"]])  # The recorder has two paths.
+def test_a_range_has_its_own_sleep_and_queueing(flags):
+    core = min(os.sched_getaffinity(0))
+    script = "push outer repeat 5 { push naps sleep 20 pop push computes compute 20 pop } pop"
+    with crowded(core):
+        profile, _ = record([tool("taskset"), "-c", core, *actor(script)], *flags)
+    naps, computes = (rows(profile)[f"outer > {name}"] for name in ("naps", "computes"))
+    assert naps["pauses"]["asleep_ns"] > 90 * MS and computes["pauses"]["queued_ns"] > 50 * MS
+    assert naps["self_ns"] - sum(naps["pauses"].values()) < 10 * MS
+    assert 90 * MS < computes["self_ns"] - sum(computes["pauses"].values()) < 115 * MS

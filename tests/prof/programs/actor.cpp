@@ -18,6 +18,8 @@
 #include <thread>
 #include <vector>
 
+#include "compute.hpp"
+
 namespace {
 
 struct actor {
@@ -179,6 +181,7 @@ std::map<std::string, std::function<void(actor&)>> const steps{
      [](actor& self) { nvtxNameOsThreadA(static_cast<unsigned>(gettid()), self.word().c_str()); }},
     {"odd_messages", odd_messages},
     {"sleep", [](actor& self) { usleep(static_cast<unsigned>(self.number()) * 1000); }},
+    {"compute", [](actor& self) { compute(self.number()); }},
     {"spin", spin_randomly},
     {"repeat", repeat},
     {"thread",

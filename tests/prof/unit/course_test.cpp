@@ -128,6 +128,9 @@ TEST_F(slower, says_when_a_jump_came) {
 TEST_F(slower, sees_growth_of_any_shape_through_noise_a_busy_machine_and_a_slow_first_call) {
   EXPECT_EQ(alarms([&](double done) { return call{(10 + 20 * done) * ms}; }), 100);
   EXPECT_EQ(alarms([&](double done) { return call{(10 + 90 * done * done) * ms}; }), 100);
+  EXPECT_GE(
+      alarms([&](double done) { return call{(10 + 60 * std::min(done, 0.8)) * ms * noise(0.02)}; }),
+      90);
   EXPECT_GE(alarms([&](double done) { return call{(10 + 10 * done) * ms * noise(0.05)}; }), 95);
   EXPECT_GE(alarms([&](double done) { return call{(10 + 30 * done) * ms * noise(0.3)}; }), 70);
   EXPECT_GE(alarms([&](double done) { return call{(done == 0 ? 900 : 10 + 30 * done) * ms}; }), 95);
@@ -195,6 +198,20 @@ TEST_F(slower, is_silent_when_quick_ranks_finish_before_a_slow_one) {
   EXPECT_TRUE(find_slower_over_time(job_of([](double) { return call{10 * ms}; },
                                            [](double) { return call{40 * ms}; }))
                   .empty());
+}
+
+TEST_F(slower, is_silent_when_a_slower_caller_starts_later) {
+  profile made = run_of(2000, [](double) { return call{1 * ms}; });
+  statistics late;
+  for (std::uint64_t end_ms = 2000; end_ms < 4000; end_ms += 10) {
+    late.add_call(10'000'000);
+    add_call(late.over_time, end_ms * 1'000'000, 10'000'000);
+  }
+  statistics& all = made.tree.rows[1].measured;
+  for (int caller = 0; caller < 8; ++caller) all.add(late);
+  EXPECT_TRUE(find_slower_over_time(made).empty());
+  all.slower_callers_ns = 0;
+  EXPECT_EQ(find_slower_over_time(made).size(), 1U) << "the same calls, by one caller";
 }
 
 statistics moved(double amount, unit of, std::uint64_t host_ns) {

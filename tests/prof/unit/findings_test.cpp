@@ -33,6 +33,15 @@ TEST(missing_pop, a_recursion_that_was_caught_in_mid_run_is_not_one) {
   EXPECT_EQ(find_missing_pops(killed).size(), 1U);
 }
 
+TEST(missing_pop, nor_is_one_that_went_deeper_into_the_stack) {
+  profile ended;
+  ended.run.end = {ending::way::exited, 0};
+  leave_open(ended, {"sort"}, 300);
+  std::size_t const row = ended.tree.find_or_add(row_tree::root, kind::push_pop, {"", "sort"});
+  ended.tree.rows[row].measured.recursions = 299;
+  EXPECT_TRUE(find_missing_pops(ended).empty());
+}
+
 TEST(findings, only_the_five_weightiest_are_kept) {
   profile ended;
   ended.run.end = {ending::way::exited, 0};

@@ -2,6 +2,7 @@
 
 #include "model/gate.hpp"
 #include "random_profile.hpp"
+#include "timed_rows.hpp"
 
 namespace x3d2::prof::test {
 namespace {
@@ -56,13 +57,12 @@ TEST(repeats, the_rank_test_agrees_with_counting_every_order) {
   EXPECT_LT(least_chance(200, 200), 1e-9);
 }
 
-TEST(gate, with_stolen_time_it_rarely_errs_and_still_sees_a_slowdown) {
+TEST(gate, with_noise_it_rarely_errs_and_still_sees_a_slowdown) {
   std::mt19937 random{1};
   auto const five = [&](double work_ms) {
     experiment runs;
     for (int run = 0; run < 5; ++run) {
-      double const speed = std::uniform_real_distribution<>{0.95, 1.05}(random);
-      runs.push_back(run_of(work_ms * speed, std::exponential_distribution<>{1. / 200}(random)));
+      runs.push_back(run_of(work_ms * std::uniform_real_distribution<>{0.88, 1.12}(random)));
     }
     return runs;
   };
@@ -75,25 +75,27 @@ TEST(gate, with_stolen_time_it_rarely_errs_and_still_sees_a_slowdown) {
   EXPECT_GE(caught, 45);
 }
 
-TEST(gate, a_machine_that_grew_busier_is_no_slowdown_and_hides_none) {
-  auto const queued = [](double work_ms, double queued_ms) {
-    profile run;
-    run.run.duration_ns = static_cast<std::uint64_t>((work_ms + queued_ms) * ms);
-    run.run.scheduled = {static_cast<std::uint64_t>(work_ms * ms),
-                         static_cast<std::uint64_t>(queued_ms * ms)};
-    add_call(run.tree, {"solve"}, run.run.duration_ns);
-    return run;
-  };
-  verdict const busier = gate(experiment(5, queued(400, 0)), experiment(5, queued(400, 900)));
-  EXPECT_TRUE(busier.slower.empty());
-  EXPECT_EQ(busier.within_noise.size(), 2U);
+TEST(gate, a_rank_that_waits_longer_because_it_got_quicker_is_no_slowdown) {
+  for (std::string const call : {"MPI_Barrier", "untimed"}) {
+    auto const job = [&](std::uint64_t first_ms, std::uint64_t second_ms, std::uint64_t wait_ms) {
+      return experiment{timed::job_with(
+          {{{{"solve"}, first_ms}, {{"halo", call}, second_ms - first_ms + wait_ms}},
+           {{{"solve"}, second_ms}, {{"halo", call}, wait_ms}}})};
+    };
+    verdict const quicker = gate(job(1000, 1000, 20), job(500, 1000, 20));
+    EXPECT_TRUE(quicker.slower.empty()) << call;
+    EXPECT_EQ(quicker.only_waiting.size(), 2U) << call;
+    EXPECT_EQ(gate(job(1000, 1000, 20), job(1000, 1000, 60)).slower.size(), 2U) << call;
+  }
+}
 
-  verdict const hidden =
-      gate({queued(400, 0), queued(400, 900), queued(400, 600), queued(400, 700), queued(400, 800)},
-           experiment(5, queued(500, 100)));
-  ASSERT_EQ(hidden.slower.size(), 2U);
-  EXPECT_EQ(hidden.slower[0].of, slowdown::measure::undisturbed_time);
-  EXPECT_NEAR(hidden.slower[0].ns.growth(), 0.25, 1e-6);
+TEST(gate, with_mpi_timed_work_that_grows_counts_though_other_work_shrinks) {
+  auto const job = [](std::uint64_t pack_ms) {
+    std::vector<timed::row> const rank{
+        {{"pack"}, pack_ms}, {{"solve"}, 1000 - pack_ms}, {{"MPI_Wait"}, 1}};
+    return experiment{timed::job_with({rank, rank})};
+  };
+  EXPECT_EQ(gate(job(100), job(200)).slower.size(), 1U);
 }
 
 TEST(gate, a_slower_median_call_does_not_count_if_the_total_held) {

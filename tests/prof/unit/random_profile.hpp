@@ -34,7 +34,8 @@ class profile_maker {
     if (chance()) made.imbalances.push_back({false, thread(), {name()}, "", 1});
     if (chance()) made.note({diagnostic::no_gpu_times, 0, name().name});
     if (chance())
-      made.main_thread = {1000 + below(999), below(999), below(999), {below(9), below(999)}};
+      made.main_thread = {1000 + below(999), below(999), below(999),
+                          below(9),          below(999), paused()};
     for (auto ranges = below(3); ranges-- > 0;) made.threads[name()] = spread_over_threads();
     return made;
   }
@@ -50,10 +51,12 @@ class profile_maker {
 
   thread_id thread() { return {7, static_cast<std::int64_t>(below(99)), name().name}; }
 
+  pauses paused() { return {below(999), below(999), below(999)}; }
+
   thread_spread spread_over_threads() {
     thread_spread made{{}, thread()};
     for (auto threads = 2 + below(4); threads-- > 0;) {
-      made.shares.add(work_shares::of_one(below(1U << 30), {below(1U << 30), below(1U << 20)}));
+      made.shares.add(work_shares::of_one(work_shares::time::of(below(1U << 30), paused())));
     }
     return made;
   }

@@ -22,15 +22,25 @@ auto fields_of(row_tree::row const& row) {
   std::vector<std::uint64_t> gpu;
   gpu.reserve(gpu_figures.size());
   for (gpu_figure const& each : gpu_figures) gpu.push_back(of.gpu.*each.member);
-  return std::tuple{row.file,         row.line,
-                    of.count,         of.open,
-                    of.total_ns,      of.self_ns,
-                    of.least_ns(),    of.max_ns,
-                    of.squares,       of.durations.count(),
-                    of.median_ns(),   of.p99_ns(),
-                    of.payload.count, of.payload.sum,
-                    of.payload.min,   of.payload.max,
-                    of.payload.last,  gpu};
+  return std::tuple{row.file,
+                    row.line,
+                    of.count,
+                    of.open,
+                    of.total_ns,
+                    of.self_ns,
+                    of.least_ns(),
+                    of.max_ns,
+                    of.squares,
+                    of.durations.count(),
+                    of.median_ns(),
+                    of.p99_ns(),
+                    of.payload.count,
+                    of.payload.sum,
+                    of.payload.min,
+                    of.payload.max,
+                    of.payload.last,
+                    gpu,
+                    of.slower_callers_ns};
 }
 
 auto rows_of(row_tree const& tree) {

@@ -94,10 +94,15 @@ TEST(rank_spread, is_of_work_though_waiting_evens_out_the_totals) {
   EXPECT_NEAR(output.mean_ns, 2.0 * ms, 1);
 }
 
-TEST(scheduling, takes_queueing_out_of_work_in_proportion) {
-  EXPECT_EQ((scheduling{600, 400}.undisturbed_ns(500)), 300U);
-  EXPECT_EQ((scheduling{1, 9}.undisturbed_ns(500)), 491U) << "a thread that mostly sleeps";
-  EXPECT_EQ(scheduling{}.undisturbed_ns(500), 500U) << "a kernel that does not say";
+TEST(work, leaves_out_polling_and_includes_a_ranks_own_io) {
+  row_tree tree = tree_with({{{"step"}, 50},
+                             {{"step", "MPI_Test"}, 2},
+                             {{"step", "MPI_File_write_at"}, 300},
+                             {{"step", "MPI_File_write_at_all"}, 4000}});
+  tree.rows[0].measured.paused.polling_ns = 40 * ms;
+  EXPECT_EQ(split_at(tree, {"step"}), (figures{10, 4042, 4042}));
+  EXPECT_EQ(split_at(tree, {"step", "MPI_File_write_at"}), (figures{300, 0, 0}));
+  EXPECT_EQ(time_splitter{tree}.of_all().at(0).in_mpi_calls_ns, 4302 * ms);
 }
 
 }  // namespace

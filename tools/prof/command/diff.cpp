@@ -45,26 +45,33 @@ int diff(diff_options const& options) {
   add_changed_functions(out, before, after);
 
   std::optional<verdict> judged;
+  std::optional<std::vector<label>> gone;
   char const* lacking = nullptr;
-  if (options.fail_above_percent) {
+  if (options.fail_above_percent || options.fail_on_missing) {
     comparison const by_name = compare(before, after, true);
-    if (auto const reason = why_unfit(before, after)) {
-      lacking = what_the_gate_needs(*reason);
-    } else if (!by_name.has_common_range()) {
-      lacking = "a range that both sides have";
-    } else {
-      judged = judge(compared, by_name, *options.fail_above_percent);
-      add_verdict(out, *judged, options.view);
+    if (auto const reason = why_unfit(before, after)) lacking = what_the_gate_needs(*reason);
+    if (!lacking && options.fail_on_missing) gone = missing_ranges(by_name);
+    if (!lacking && options.fail_above_percent) {
+      if (by_name.is_comparable()) {
+        judged = judge(compared, by_name, *options.fail_above_percent);
+      } else if (!gone || gone->empty()) {
+        lacking = "a range that both sides have";
+      }
     }
   }
+  if (judged) add_verdict(out, *judged, options.view);
+  if (gone) add_missing(out, *gone, options.view);
   if (!options.html.empty()) {
-    replace_file(options.html, to_html(before, after, prose_of(before, after, judged)));
+    replace_file(options.html, to_html(before, after, prose_of(before, after, judged, gone)));
     out.gap();
     out.location(html_title, options.html);
   }
   out.print();
-  if (lacking) throw std::runtime_error{std::string{"--fail-above needs "} + lacking};
-  return judged && !judged->slower.empty() ? regression_status : 0;
+  if (lacking) {
+    std::string const flag = options.fail_above_percent ? "--fail-above" : "--fail-on-missing";
+    throw std::runtime_error{flag + " needs " + lacking};
+  }
+  return (judged && !judged->slower.empty()) || (gone && !gone->empty()) ? regression_status : 0;
 }
 
 }  // namespace x3d2::prof

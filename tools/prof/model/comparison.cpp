@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/work.hpp"
+
 namespace x3d2::prof {
 namespace {
-
-constexpr std::uint64_t fewest_calls_for_a_median = 10;
-
-// A longer call is likely to span the end of a time slice.
-constexpr double longest_undisturbed_call_ns = 2e6;
 
 struct trial {
   profile const* whole;
   row_tree tree;
-  double divisor, undisturbed;
-  std::vector<statistics const*>
-      by_row{};  ///< Of the comparison's tree. Null if it lacks the range.
+  double divisor;
+  std::vector<std::uint64_t> may_wait_ns{};        ///< By row of `tree`.
+  std::vector<std::optional<std::size_t>> rows{};  ///< For each of the comparison's, if it has it.
 };
 
 change change_of(std::vector<trial> const& trials, std::size_t first_after,
@@ -28,38 +25,45 @@ change change_of(std::vector<trial> const& trials, std::size_t first_after,
   return {repeats{std::move(before)}, repeats{std::move(after)}};
 }
 
-double typical_ns(statistics const& of) {
-  std::uint64_t const timed = of.durations.count();
-  if (timed < fewest_calls_for_a_median || of.recursive_ns != 0) return 0;
-  double const median = of.median_ns();
-  return median > longest_undisturbed_call_ns ? 0 : static_cast<double>(timed) * median;
+std::vector<std::uint64_t> possible_waits(trial const& of, bool by_name) {
+  profile const& whole = *of.whole;
+  std::vector<std::uint64_t> waits(of.tree.rows.size());
+  if (has_mpi_calls(whole.tree)) {
+    auto const splitter = by_name ? time_splitter{whole.tree, of.tree} : time_splitter{whole.tree};
+    for (auto const& [row, split] : splitter.of_all()) waits[row] = split.mpi_ns;
+  } else if (whole.ranks.size() > 1 || whole.run.world_size > 1) {
+    for (std::size_t row = 0; row < waits.size(); ++row) {
+      waits[row] = of.tree.rows[row].measured.inclusive_ns();
+    }
+  }
+  return waits;
 }
 
-double undisturbed_share(profile const& whole) {
-  std::uint64_t const ns = whole.run.duration_ns * std::max<std::size_t>(whole.ranks.size(), 1);
-  return ns == 0 ? 1 : ratio(whole.run.scheduled.undisturbed_ns(ns), ns);
+double in_ranges_ns(trial const& of) {
+  std::uint64_t sum = of.whole->main_thread.outside_ranges_ns;
+  for (auto const& row : of.whole->tree.rows) {
+    if (row.parent == row_tree::root && is_range(row.of)) sum += row.measured.total_ns;
+    if (is_mpi_start_up(row.id)) sum -= row.measured.total_ns;
+  }
+  return static_cast<double>(sum) / of.divisor;
 }
 
 range_change range_change_of(std::vector<trial> const& trials, std::size_t first_after,
                              std::size_t row) {
   auto const over_trials = [&](auto figure) {
     return change_of(trials, first_after, [&](trial const& each) {
-      statistics const* const measured = each.by_row[row];
-      return measured ? static_cast<double>(figure(*measured)) / each.divisor : 0;
+      auto const own = each.rows[row];
+      return own ? static_cast<double>(figure(each.tree.rows[*own].measured)) / each.divisor : 0;
     });
   };
   return {over_trials([](statistics const& of) { return of.count; }),
           over_trials([](statistics const& of) { return of.inclusive_ns(); }),
           over_trials([](statistics const& of) { return of.gpu.total_ns(); }),
           over_trials([](statistics const& of) { return of.gpu.idle_ns; }),
-          change_of(trials, first_after,
-                    [&](trial const& each) {
-                      statistics const* const measured = each.by_row[row];
-                      return measured ? static_cast<double>(measured->inclusive_ns()) /
-                                            each.divisor * each.undisturbed
-                                      : 0;
-                    }),
-          over_trials(typical_ns)};
+          change_of(trials, first_after, [&](trial const& each) {
+            auto const own = each.rows[row];
+            return own ? static_cast<double>(each.may_wait_ns[*own]) / each.divisor : 0;
+          })};
 }
 
 std::vector<profile const*> all_runs(experiment const& before, experiment const& after) {
@@ -81,9 +85,13 @@ std::vector<std::optional<int>> ranks_of(profile const& whole) {
 
 }  // namespace
 
-bool comparison::has_common_range() const {
-  return std::any_of(ranges.begin(), ranges.end(),
-                     [](auto const& each) { return each.was_there() && each.is_there(); });
+bool comparison::is_comparable() const {
+  auto const is_common = [](auto const& each) { return each.was_there() && each.is_there(); };
+  auto const is_own_range = [](auto const& row) {
+    return is_range(row.of) && !is_mpi_call(row.id);
+  };
+  return std::any_of(ranges.begin(), ranges.end(), is_common) ||
+         std::none_of(tree.rows.begin(), tree.rows.end(), is_own_range);
 }
 
 comparison compare(experiment const& before, experiment const& after, bool by_name) {
@@ -91,37 +99,28 @@ comparison compare(experiment const& before, experiment const& after, bool by_na
   comparison result;
   result.per_rank =
       std::none_of(runs.begin(), runs.end(), [](auto const* each) { return each->ranks.empty(); });
-  bool const all_know_queueing = std::all_of(runs.begin(), runs.end(), [](auto const* each) {
-    return each->run.scheduled.running_ns != 0;
-  });
   std::vector<trial> trials;
   trials.reserve(runs.size());
   for (profile const* each : runs) {
     trial& added =
         trials.emplace_back(trial{each, by_name ? each->tree.flattened() : each->tree,
-                                  result.per_rank ? static_cast<double>(each->ranks.size()) : 1,
-                                  all_know_queueing ? undisturbed_share(*each) : 1});
+                                  result.per_rank ? static_cast<double>(each->ranks.size()) : 1});
+    added.may_wait_ns = possible_waits(added, by_name);
     auto const places = result.tree.merge(added.tree);
-    added.by_row.resize(result.tree.rows.size());
+    added.rows.resize(result.tree.rows.size());
     for (std::size_t index = 0; index < places.size(); ++index) {
       auto const& row = added.tree.rows[index];
-      if (is_range(row.of) && row.measured.count != 0) added.by_row[places[index]] = &row.measured;
+      if (is_range(row.of) && row.measured.count != 0) added.rows[places[index]] = index;
     }
   }
-  for (auto& each : trials) each.by_row.resize(result.tree.rows.size());
+  for (auto& each : trials) each.rows.resize(result.tree.rows.size());
   for (std::size_t row = 0; row < result.tree.rows.size(); ++row) {
     result.ranges.push_back(range_change_of(trials, before.size(), row));
   }
   result.run_ns = change_of(trials, before.size(), [](trial const& each) {
     return static_cast<double>(each.whole->run.profiled_ns());
   });
-  result.undisturbed_run_ns = change_of(trials, before.size(), [](trial const& each) {
-    return static_cast<double>(each.whole->run.profiled_ns()) * each.undisturbed;
-  });
-  result.cpu_ns = change_of(trials, before.size(), [](trial const& each) {
-    return each.whole->run.window_ns ? 0
-                                     : static_cast<double>(each.whole->run.cpu_ns) / each.divisor;
-  });
+  result.in_ranges_ns = change_of(trials, before.size(), in_ranges_ns);
   result.profiled_ns = change_of(trials, before.size(), [](trial const& each) {
     return static_cast<double>(each.whole->profiled_ns()) / each.divisor;
   });

@@ -11,19 +11,19 @@
 #include "model/missing_pop.hpp"
 #include "model/overhead.hpp"
 #include "model/profile.hpp"
+#include "model/rank_imbalance.hpp"
 #include "model/slower_over_time.hpp"
 #include "model/slowest_rank.hpp"
 #include "model/slowest_thread.hpp"
 
 namespace x3d2::prof {
 
-/// In the order in which they are shown.
-using finding =
-    std::variant<missing_pop, slowest_rank, gpu_limit, slowest_thread, slower_over_time, overhead>;
+using finding = std::variant<missing_pop, slowest_rank, rank_imbalance, gpu_limit, slowest_thread,
+                             slower_over_time, overhead>;
 
 inline constexpr std::size_t most_findings = 5;
 
-/// Takes a profile that is not flattened.
+/// The costliest first. Takes a profile that is not flattened.
 std::vector<finding> findings_in(profile const& measured);
 
 }  // namespace x3d2::prof

@@ -6,8 +6,10 @@
 namespace x3d2::prof {
 namespace {
 
-// A thread that ends by itself has left its recursions. One that was caught in mid-run may not
-// have, so it takes a depth that few recursions reach.
+// A recursion goes deeper into the machine's stack, unless the compiler has inlined it or an
+// interpreter runs it. A thread that was caught in mid-run may be in one of those, so it takes a
+// depth that few recursions reach.
+constexpr std::uint64_t most_inlined_levels = 16;
 constexpr std::uint64_t fewest_when_ended = 3;
 constexpr std::uint64_t fewest_in_mid_run = 100;
 
@@ -26,8 +28,13 @@ missing_pop most_repeated(call_path const& path) {
 
 std::vector<missing_pop> find_missing_pops(profile const& measured) {
   std::map<label, std::uint64_t> deepest;
+  std::map<label, std::uint64_t> recursions;
+  for (auto const& row : measured.tree.rows) {
+    if (row.measured.recursions != 0) recursions[row.id] += row.measured.recursions;
+  }
   auto const examine = [&](call_path const& path, std::uint64_t fewest, std::uint64_t repeats) {
     auto const [range, times] = most_repeated(path);
+    if (recursions[range] * most_inlined_levels >= times) return;
     if (times >= fewest) deepest[range] = std::max(deepest[range], times + repeats);
   };
   bool const has_ended = measured.run.end.how == ending::way::exited && measured.run.end.code == 0;

@@ -1,8 +1,6 @@
 // How work and waiting are spread over the ranks of a job.
 #pragma once
 
-#include <vector>
-
 #include "model/work.hpp"
 
 namespace x3d2::prof {
@@ -30,13 +28,7 @@ struct row_spread {
 std::unordered_map<std::size_t, row_spread> spreads_of(profile const& job,
                                                        time_splitter const& splitter);
 
-/// Of the time that each rank's main thread spent in no range and no MPI call.
+/// Of the time that each rank's main thread worked in no range.
 rank_spread spread_outside_ranges(profile const& job);
-
-/// The ranks that were kept off a core for a notable part of their time outside MPI.
-std::vector<int> ranks_short_of_a_core(profile const& job);
-
-/// The ranks whose cores ran the probe more than a tenth slower than the quickest rank's did.
-std::vector<int> ranks_on_slower_cores(profile const& job);
 
 }  // namespace x3d2::prof

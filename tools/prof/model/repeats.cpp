@@ -7,6 +7,9 @@
 namespace x3d2::prof {
 namespace {
 
+// Five runs a side reach it when every new run is slower than every old one: 1 in 252.
+constexpr double significance = 0.005;
+
 // How often at most `inversions` of the pairs of one old and one new run have the old one higher.
 double chance_of_at_most(std::size_t inversions, std::size_t before, std::size_t after) {
   constexpr std::size_t most_exact_pairs = 10'000;
@@ -54,6 +57,14 @@ double chance_of_growth(change const& seen) {
 
 double least_chance(std::size_t runs_before, std::size_t runs_after) {
   return chance_of_at_most(0, runs_before, runs_after);
+}
+
+bool tells_noise_from_change(change const& seen) {
+  return least_chance(seen.before.sorted().size(), seen.after.sorted().size()) <= significance;
+}
+
+bool grew_beyond_chance(change const& seen) {
+  return seen.after.least() > seen.before.most() || chance_of_growth(seen) <= significance;
 }
 
 }  // namespace x3d2::prof

@@ -25,6 +25,8 @@ class repeats {
 struct change {
   repeats before, after;
 
+  double difference() const { return after.median() - before.median(); }
+
   /// Of the median, as a fraction of what it was. These three need a `before` above zero.
   double growth() const { return after.median() / before.median() - 1; }
 
@@ -39,5 +41,11 @@ double chance_of_growth(change const& seen);
 
 /// The smallest p-value that so many runs can give.
 double least_chance(std::size_t runs_before, std::size_t runs_after);
+
+/// Whether there are runs enough to reach a p-value that chance seldom gives.
+bool tells_noise_from_change(change const& seen);
+
+/// Whether the growth reaches that p-value or, with fewer runs, the smallest that they can give.
+bool grew_beyond_chance(change const& seen);
 
 }  // namespace x3d2::prof

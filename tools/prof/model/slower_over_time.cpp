@@ -47,9 +47,9 @@ class points {
     double const first = quantile(0, quarter, 0.5), second = quantile(quarter, half, 0.5),
                  third = quantile(half, size() - quarter, 0.5),
                  last = quantile(size() - quarter, size(), 0.5);
-    double const least_step = std::min({second - first, third - second, last - third});
-    return std::min(last, last_ns()) >= least_rise * first && least_step > first / 25 &&
-           rise_beyond_chance();
+    bool const rises = std::min(second - first, third - second) > first / 25;
+    double const needed = last - third > first / 25 ? least_rise : least_jump;  // It may level off.
+    return rises && std::min(last, last_ns()) >= needed * first && rise_beyond_chance();
   }
 
   /// The point at which the calls became slow for good. It is on neither side.
@@ -121,18 +121,6 @@ class points {
   std::vector<point> all_;
 };
 
-// When quick threads or ranks finish and leave slow ones, the mean rises though no call grew. The
-// range then fills less of each slice, where real growth makes it fill more.
-bool callers_drop_out(course const& over_time) {
-  std::size_t const quarter = over_time.size() / 4;
-  std::uint64_t early_ns = 0, late_ns = 0;
-  for (std::size_t index = 1; index <= quarter; ++index) {
-    early_ns += over_time[index].total_ns;
-    late_ns += over_time[over_time.size() - 1 - index].total_ns;
-  }
-  return ratio(late_ns, early_ns) < 0.8;
-}
-
 std::optional<slower_over_time> growth_of(row_tree::row const& row, profile const& in) {
   points const measured{row.measured.over_time, points::time::as_measured};
   points const undisturbed{row.measured.over_time, points::time::with_a_core_to_itself};
@@ -142,8 +130,8 @@ std::optional<slower_over_time> growth_of(row_tree::row const& row, profile cons
   if (!is_notable_delay(lost_by_a_rank_ns, in.run)) return {};
   if (measured.last_ns() < least_rise * measured.first_ns()) return {};
 
-  bool const several_callers = in.ranks.size() > 1 || in.work_by_thread.size() > 1;
-  if (several_callers && callers_drop_out(row.measured.over_time)) return {};
+  // The mean also rises when slower callers join, or quicker ones leave, though no call grew.
+  if (static_cast<double>(row.measured.slower_callers_ns) >= 0.4 * undisturbed.lost_ns()) return {};
 
   auto const turn = undisturbed.turning_point(row.measured.durations);
   bool const gradual = undisturbed.rise_steadily();

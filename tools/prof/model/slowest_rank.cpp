@@ -1,7 +1,8 @@
 #include "model/slowest_rank.hpp"
 
 #include <algorithm>
-#include <set>
+#include <cmath>
+#include <map>
 
 #include "model/evidence.hpp"
 #include "model/work.hpp"
@@ -9,161 +10,177 @@
 namespace x3d2::prof {
 namespace {
 
-constexpr double ratio_on_any_core = 2.5;
+// A rank's time in a range, but for its waiting for other ranks. Its I/O, its sleep and its wait
+// for its own GPU hold the others up just as its work does.
+struct own_part {
+  double ns = 0, queued_ns = 0, asleep_ns = 0, gpu_ns = 0;
 
-// A wait for its own GPU holds the other ranks up just as work does, so it counts as busy here.
-struct rank_load {
-  rank_profile const* of;
-  double busy_ns, undisturbed_ns, mpi_ns;
+  double undisturbed_ns() const { return ns - queued_ns; }
 };
 
-// From the least to the most undisturbed time.
-std::vector<rank_load> loads_of(profile const& job) {
-  time_splitter const splitter{job.tree};
-  std::vector<rank_load> loads;
-  for (auto const& rank : job.ranks) {
-    std::uint64_t const mpi_ns = splitter.mpi_ns(rank.figures);
-    if (mpi_ns == 0) continue;
-    main_thread_time const& main = rank.main_thread;
-    std::uint64_t const busy_ns =
-        main.is_known() ? main.outside_mpi_ns : elapsed(mpi_ns, rank.run.profiled_ns());
-    loads.push_back({&rank, static_cast<double>(busy_ns),
-                     static_cast<double>(elapsed(main.queued_ns, busy_ns)),
-                     static_cast<double>(mpi_ns)});
-  }
-  std::stable_sort(loads.begin(), loads.end(), [](auto const& left, auto const& right) {
-    return left.undisturbed_ns < right.undisturbed_ns;
-  });
-  return loads;
-}
+// By row of the flattened tree. The last is the time in no range.
+using own_parts = std::vector<own_part>;
 
-template <class Measure>
-double mean(std::vector<rank_load> const& loads, Measure measure) {
-  double sum = 0;
-  for (auto const& each : loads) sum += static_cast<double>(measure(each));
-  return sum / static_cast<double>(loads.size());
-}
-
-// How many times as long as most a rank must take. The same work takes longer on a core whose
-// caches other programs use, and over twice as long on one whose other hardware thread is busy.
-// Real code slows by up to five times as much as the probe does.
-double needed_ratio(rank_load const& slowest, std::vector<rank_load> const& others) {
-  constexpr double on_its_own_core = 1.25, on_a_shared_core = 1.5;
-  constexpr double sensitivity = 5;
-  double const least =
-      slowest.of->main_thread.shared_its_core() ? on_a_shared_core : on_its_own_core;
-  auto const probe_ns = [](rank_load const& each) { return each.of->main_thread.mean_probe_ns(); };
-  double const usual_ns = mean(others, probe_ns);
-  double const slower_by = usual_ns == 0 ? 0 : probe_ns(slowest) / usual_ns - 1;
-  return std::clamp(least + sensitivity * slower_by, least, ratio_on_any_core);
-}
-
-// Nobody waits in MPI for a thread that works in the background, such as a writer.
-std::set<label> background_ranges(profile const& job, rank_profile const& rank) {
-  std::set<label> names;
-  thread_work const* main = nullptr;
-  for (auto const& each : job.work_by_thread) {
-    if (each.is_the_rest() || each.where.rank != rank.run.rank) continue;
-    if (each.where.thread == each.where.process) main = &each;
-    for (auto const& [name, ns] : each.work_ns) names.insert(name);
-  }
-  if (!main) {
-    // It has no ranges, or was not among the threads that are listed.
-    bool const has_ranges = rank.main_thread.outside_ranges_ns < rank.main_thread.outside_mpi_ns;
-    return has_ranges ? std::set<label>{} : names;
-  }
-  for (auto const& [name, ns] : main->work_ns) names.erase(name);
-  return names;
-}
-
-// One rank beside the mean of the others, in a range or outside all of them.
-struct range_lag {
-  std::optional<label> range;
-  std::uint64_t its_ns;
-  double others_ns;
-  bool waits_for_gpu;
-
-  double excess_ns() const { return static_cast<double>(its_ns) - others_ns; }
-};
-
-std::vector<range_lag> lags_of(rank_profile const& slowest, std::vector<rank_load> const& others,
-                               profile const& job) {
-  row_tree const flat = job.tree.flattened();
-  time_splitter const splitter{job.tree, flat};
-  std::vector<time_split> sums(flat.rows.size());
-  for (auto const& other : others) {
-    for (auto const& [row, split] : splitter.of(other.of->figures)) {
-      sums[row].work_ns += split.work_ns;
-      sums[row].own_gpu_wait_ns += split.own_gpu_wait_ns;
+class rank_reader {
+ public:
+  explicit rank_reader(profile const& job)
+      : flat{job.tree.flattened()}, job_{job}, splitter_{job.tree, flat} {
+    start_up const beginning{flat, job.run};
+    for (auto const& row : flat.rows) {
+      counts_.push_back(row.of == kind::push_pop &&
+                        !beginning.includes(row.measured, job.ranks.size()));
     }
   }
 
-  auto const outside_ranges_ns = [](auto& each) { return each.of->main_thread.outside_ranges_ns; };
-  std::vector<range_lag> lags{
-      {{}, slowest.main_thread.outside_ranges_ns, mean(others, outside_ranges_ns), false}};
-  std::set<label> const in_background = background_ranges(job, slowest);
-  for (auto const& [row, its] : splitter.of(slowest.figures)) {
-    label const& name = flat.rows[row].id;
-    if (flat.rows[row].of != kind::push_pop || in_background.count(name) != 0) continue;
-    double const work_ns = ratio(sums[row].work_ns, others.size());
-    double const gpu_ns = ratio(sums[row].own_gpu_wait_ns, others.size());
-    double const more_work = static_cast<double>(its.work_ns) - work_ns;
-    double const more_gpu = static_cast<double>(its.own_gpu_wait_ns) - gpu_ns;
-    lags.push_back(
-        {name, its.work_ns + its.own_gpu_wait_ns, work_ns + gpu_ns, more_gpu > more_work});
+  // Of the main thread, if that is the one that waits in MPI: nobody waits for a background thread.
+  own_parts parts_of(rank_profile const& rank) const {
+    std::uint64_t calls = 0, by_main = 0;
+    for (auto const& [row, measured] : rank.figures) {
+      if (!waits_for_ranks(job_.tree.rows[row].id)) continue;
+      calls += measured.count;
+      by_main += measured.on_main_thread;
+    }
+    own_parts parts(flat.rows.size() + 1);
+    for (auto const& [row, split] : splitter_.of(rank.figures)) {
+      if (!counts_[row]) continue;
+      double const share = 2 * by_main > calls ? ratio(split.main_calls, split.calls) : 1;
+      auto const part = [&](std::uint64_t ns) { return share * static_cast<double>(ns); };
+      parts[row] = {part(split.work_ns + split.own_gpu_wait_ns), part(split.paused.queued_ns),
+                    part(split.paused.asleep_ns), part(split.own_gpu_wait_ns)};
+    }
+    main_thread_time const& main = rank.main_thread;
+    parts.back() = {static_cast<double>(main.work_ns()), static_cast<double>(main.paused.queued_ns),
+                    static_cast<double>(main.paused.asleep_ns)};
+    return parts;
   }
+
+  row_tree const flat;
+
+ private:
+  profile const& job_;
+  time_splitter const splitter_;
+  std::vector<bool> counts_;
+};
+
+// Times closer than this count as equal. A rank that shares its core also shares its caches.
+double least_ratio(profile const& job) { return was_busy(job.run) ? 1.5 : 1.25; }
+
+// How far a rank is behind a typical one. Ranges that take both about as long are left out, so that
+// their noise cannot hide a phase that only one rank has.
+struct rank_lag {
+  rank_profile const* of = nullptr;
+  double undisturbed_ns = 0;
+  std::vector<std::size_t> rows{};
+};
+
+rank_lag lag_of(rank_profile const& rank, own_parts const& its, own_parts const& typical,
+                double least) {
+  rank_lag lag{&rank};
+  double lost_ns = 0, won_ns = 0;
+  for (std::size_t row = 0; row < its.size(); ++row) {
+    double const one = its[row].undisturbed_ns(), other = typical[row].undisturbed_ns();
+    if (std::max(one, other) <= least * std::min(one, other)) continue;
+    (one > other ? lost_ns : won_ns) += std::abs(one - other);
+    lag.rows.push_back(row);
+  }
+  if (lost_ns > least * won_ns) lag.undisturbed_ns = lost_ns - won_ns;
+  return lag;
+}
+
+// Each rank is set beside the median of the others. Beside their mean, a rank that only hands out
+// work would make all the rest look slow. The furthest behind comes last.
+std::vector<rank_lag> lags_of(profile const& job, rank_reader const& reader) {
+  std::vector<std::pair<double, rank_profile const*>> totals;
+  for (auto const& rank : job.ranks) {
+    if (rank_waits(job.tree, rank).empty()) continue;
+    double sum = 0;
+    for (own_part const& part : reader.parts_of(rank)) sum += part.undisturbed_ns();
+    totals.emplace_back(sum, &rank);
+  }
+  if (totals.size() < 2) return {};
+  std::sort(totals.begin(), totals.end());
+  std::size_t const middle = (totals.size() - 1) / 2;
+  own_parts const lower = reader.parts_of(*totals[middle].second);
+  own_parts const upper = reader.parts_of(*totals[middle + 1].second);
+  std::vector<rank_lag> lags;
+  lags.reserve(totals.size());
+  for (auto const& [sum, rank] : totals) {
+    lags.push_back(lag_of(*rank, reader.parts_of(*rank), lags.size() > middle ? lower : upper,
+                          least_ratio(job)));
+  }
+  std::stable_sort(lags.begin(), lags.end(), [](auto const& left, auto const& right) {
+    return left.undisturbed_ns < right.undisturbed_ns;
+  });
   return lags;
 }
 
-// A serial phase, such as output, can hold every rank up and still be a small part of the whole.
-// It is work that no slow core explains, and that the rank does not make up for elsewhere.
-std::vector<range_lag> serial_phases(std::vector<range_lag> const& lags, double excess_ns,
-                                     run_description const& run) {
-  std::vector<range_lag> serial;
-  double serial_ns = 0;
-  for (range_lag const& lag : lags) {
-    if (static_cast<double>(lag.its_ns) < ratio_on_any_core * lag.others_ns) continue;
-    serial.push_back(lag);
-    serial_ns += lag.excess_ns();
+// The last to arrive spends only the transfer in a call. What the others spend beyond that is
+// waiting for it.
+double waiting_for(rank_profile const& slowest, std::vector<rank_lag> const& others,
+                   row_tree const& tree) {
+  std::map<std::size_t, double> beyond;
+  for (auto const& [row, ns] : rank_waits(tree, slowest)) beyond[row] = -static_cast<double>(ns);
+  for (rank_lag const& other : others) {
+    for (auto const& [row, ns] : rank_waits(tree, *other.of))
+      beyond[row] += ratio(ns, others.size());
   }
-  if (!is_notable_delay(serial_ns, run) || excess_ns < serial_ns / 2) serial.clear();
-  return serial;
+  double sum = 0;
+  for (auto const& [row, ns] : beyond) sum += std::max(ns, 0.0);
+  return sum;
+}
+
+// Profiles of earlier releases say that a rank queued, but not in which ranges.
+bool hides_queueing(rank_profile const& rank) {
+  auto const has_some = [](auto const& each) { return each.measured.paused.queued_ns != 0; };
+  return was_busy(rank.run) && rank.main_thread.paused.queued_ns == 0 &&
+         is_notable_delay(static_cast<double>(rank.main_thread.queued_ns), rank.run) &&
+         std::none_of(rank.figures.begin(), rank.figures.end(), has_some);
 }
 
 }  // namespace
 
 std::vector<slowest_rank> find_slowest_rank(profile const& job) {
-  std::vector<rank_load> others = loads_of(job);
-  if (others.size() < 2) return {};
-  rank_load const slowest = others.back();
+  if (job.ranks.size() < 2) return {};
+  rank_reader const reader{job};
+  std::vector<rank_lag> others = lags_of(job, reader);
+  if (others.empty()) return {};
+  rank_lag const slowest = others.back();
   others.pop_back();
-  // Beside the mean, a rank that only hands out work would make all the rest look slow.
-  double const median_ns = others[others.size() / 2].undisturbed_ns;
-  double const excess_ns = slowest.undisturbed_ns - median_ns;
-  if (!is_notable_delay(excess_ns, job.run, slowest.busy_ns / slowest.undisturbed_ns)) return {};
-  bool const is_slow_overall = slowest.undisturbed_ns >= needed_ratio(slowest, others) * median_ns;
+  if (slowest.undisturbed_ns < shortest_delay_ns || hides_queueing(*slowest.of)) return {};
 
   slowest_rank found;
   found.rank = slowest.of->run.rank.value_or(0);
-  for (; slowest.undisturbed_ns - others.back().undisturbed_ns < excess_ns / 4; others.pop_back()) {
+  for (; others.size() > 1 && others.back().undisturbed_ns > 0.75 * slowest.undisturbed_ns;
+       others.pop_back()) {
     found.about_as_slow.push_back(others.back().of->run.rank.value_or(0));
   }
-  // Ranks also wait for reasons of their own, and work that nobody waits for costs nobody.
-  found.lost_ns = std::min(mean(others, [](auto& each) { return each.mpi_ns; }) - slowest.mpi_ns,
-                           slowest.busy_ns - mean(others, [](auto& each) { return each.busy_ns; }));
+  own_parts const its = reader.parts_of(*slowest.of);
+  own_parts usual(its.size());
+  for (rank_lag const& other : others) {
+    own_parts const parts = reader.parts_of(*other.of);
+    for (std::size_t const row : slowest.rows) {
+      usual[row].ns += parts[row].ns / static_cast<double>(others.size());
+      usual[row].queued_ns += parts[row].queued_ns / static_cast<double>(others.size());
+    }
+  }
+  double later_ns = 0;
+  for (std::size_t const row : slowest.rows) later_ns += its[row].ns - usual[row].ns;
+  found.lost_ns = std::min(later_ns, waiting_for(*slowest.of, others, job.tree));
   if (!is_notable_delay(found.lost_ns, job.run)) return {};
   found.lost_share = found.lost_ns * ratio(1, job.run.profiled_ns());
 
-  std::vector<range_lag> lags = lags_of(*slowest.of, others, job);
-  if (!is_slow_overall) lags = serial_phases(lags, excess_ns, job.run);
-  if (lags.empty()) return {};
-  range_lag const& worst = *std::max_element(
-      lags.begin(), lags.end(),
-      [](auto const& left, auto const& right) { return left.excess_ns() < right.excess_ns(); });
-  found.range = worst.range;
-  found.its_ns = worst.its_ns;
-  found.others_ns = worst.others_ns;
-  found.waits_for_gpu = worst.waits_for_gpu;
+  auto const lag = [&](auto row) {
+    return its[row].undisturbed_ns() - least_ratio(job) * usual[row].undisturbed_ns();
+  };
+  std::size_t const worst =
+      *std::max_element(slowest.rows.begin(), slowest.rows.end(),
+                        [&](auto one, auto other) { return lag(one) < lag(other); });
+  if (worst < reader.flat.rows.size()) found.range = reader.flat.rows[worst].id;
+  own_part const& there = its[worst];
+  found.its_ns = static_cast<std::uint64_t>(there.ns);
+  found.others_ns = usual[worst].ns;
+  if (there.asleep_ns > there.undisturbed_ns() / 2) found.held_by = slowest_rank::sleep;
+  if (there.gpu_ns > there.ns / 2) found.held_by = slowest_rank::gpu;
   return {found};
 }
 

@@ -7,16 +7,18 @@
 
 namespace x3d2::prof {
 
-/// A rank that does clearly more than most, in all or in one range, while the others wait in MPI.
+/// A rank that takes clearly longer than most over its own part, while the others wait for it.
 struct slowest_rank {
+  enum cause { work, sleep, gpu };
+
   int rank = 0;
   std::vector<int> about_as_slow;
 
   /// Where it is furthest behind. Without a range, that is the time in no range.
   std::optional<label> range;
   std::uint64_t its_ns = 0;
-  double others_ns = 0;        ///< The mean of the ranks that are not slow.
-  bool waits_for_gpu = false;  ///< Its own GPU, more than its work, is what holds it up there.
+  double others_ns = 0;  ///< The mean of the ranks that are not slow.
+  cause held_by = work;  ///< What most of its time there is.
 
   double lost_ns = 0;  ///< By each of those ranks, on average.
   double lost_share = 0;

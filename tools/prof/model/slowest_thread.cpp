@@ -1,99 +1,155 @@
-// A wait for other threads cannot be seen, and counts as work of the range in which it falls. It is
-// then the mirror image of the uneven range, with the quickest threads looking the slowest.
 #include "model/slowest_thread.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <set>
 
 #include "model/evidence.hpp"
 
 namespace x3d2::prof {
 namespace {
 
-using entry = thread_spreads::value_type;
+// What the others compute, beside the slowest. Below the least, they were given no share of the
+// range: a pool's spare threads only sleep in it.
+constexpr double least_share = 0.01, most_share = 0.5;
 
-// The same work can take nearly this much longer on a core whose other hardware thread is busy.
-constexpr double least_ratio = 2;
-
-double others_mean_ns(work_shares const& shares) {
-  return ratio(elapsed(shares.most.work_ns, shares.all.work_ns), shares.threads - 1);
-}
+work_shares::time others_of(work_shares const& shares) { return shares.all.without(shares.most); }
 
 bool stands_out(thread_spread const& spread, run_description const& run) {
-  work_shares const& shares = spread.shares;
-  return is_notable_delay(spread.excess_ns(), run,
-                          ratio(shares.most.work_ns, shares.most.undisturbed_ns)) &&
-         spread.excess_ns() >= (least_ratio - 1) * spread.usual_undisturbed_ns() &&
-         static_cast<double>(shares.most.work_ns) >= least_ratio * others_mean_ns(shares);
+  work_shares::time const& its = spread.shares.most;
+  double const share = spread.usual_computing_ns() * ratio(1, its.computing_ns);
+  return share >= least_share && share <= most_share && spread.excess_ns() >= shortest_delay_ns &&
+         is_notable_delay(
+             spread.excess_ns() * (1 + ratio(its.work_ns - its.undisturbed_ns, its.computing_ns)),
+             run);
 }
 
-// Whether the range was over once the loop that feeds the GPU had had its first round, as those of
-// a compiler's threads are.
-bool is_start_up(row_tree const& tree, label const& range) {
-  constexpr std::uint64_t fewest_rounds = 5;
-  std::uint64_t most_gpu_ns = 0, first_round_end_ns = 0, last_slice_ns = 0;
-  for (auto const& row : tree.rows) {
-    statistics const& of = row.measured;
-    if (row.id == range && of.open != 0) return false;
-    if (of.over_time.empty()) continue;
-    course const& calls = of.over_time;
-    if (row.id == range) {
-      last_slice_ns =
-          std::max(last_slice_ns, calls.begin_ns() + (calls.size() - 1) * calls.slice_ns());
-    }
-    std::uint64_t const gpu_ns = of.gpu.total_ns() + of.gpu.other_threads_ns;
-    if (of.count < fewest_rounds || gpu_ns <= most_gpu_ns) continue;
-    most_gpu_ns = gpu_ns;
-    first_round_end_ns = calls.begin_ns() + calls.slice_ns();
+// A thread that spins at a barrier also takes long, but it came early and leaves with the others.
+bool may_be_spinning(thread_spread const& spread) {
+  if (!spread.left_later_ns) return false;
+  work_shares::time const its = spread.shares.most, others = others_of(spread.shares);
+  auto const lead = [&](std::uint64_t its_ns, std::uint64_t others_ns) {
+    return static_cast<double>(its_ns) - ratio(others_ns, spread.shares.threads - 1);
+  };
+  double const slept_less_ns =
+      -lead(its.undisturbed_ns - its.computing_ns, others.undisturbed_ns - others.computing_ns);
+  return static_cast<double>(*spread.left_later_ns) + slept_less_ns <
+         std::max(spread.excess_ns(), lead(its.work_ns, others.work_ns)) / 2;
+}
+
+// How much longer than the suspect the range's other threads computed in other ranges, on average.
+// Those around it are left out, since that is where they wait for it.
+double made_up_ns(profile const& measured, row_tree const& flat, label const& range,
+                  thread_id const& suspect) {
+  auto const& rows = measured.tree.rows;
+  std::set<label> around;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (!(rows[index].id == range)) continue;
+    for (auto at = index; at != row_tree::root; at = rows[at].parent) around.insert(rows[at].id);
   }
-  return last_slice_ns < first_round_end_ns;
+  std::map<label, double> computing_share;
+  for (auto const& row : flat.rows) {
+    if (row.of != kind::push_pop || around.count(row.id) != 0) continue;
+    computing_share[row.id] = 1 - ratio(row.measured.paused.all_ns(), row.measured.self_ns);
+  }
+  double its_ns = 0, others_ns = 0;
+  std::uint64_t others = 0;
+  for (auto const& [where, work_ns] : measured.work_by_thread) {
+    if (where.rank != suspect.rank || where.process != suspect.process) continue;
+    if (work_ns.count(range) == 0) continue;
+    others += where.thread != suspect.thread;
+    double& sum = where.thread == suspect.thread ? its_ns : others_ns;
+    for (auto const& [name, ns] : work_ns) sum += static_cast<double>(ns) * computing_share[name];
+  }
+  return others_ns * ratio(1, others) - its_ns;
 }
 
-bool encloses(row_tree const& tree, label const& outer, label const& inner) {
-  for (auto const& row : tree.rows) {
-    if (!(row.id == inner)) continue;
-    for (std::size_t at = row.parent; at != row_tree::root; at = tree.rows[at].parent) {
-      if (tree.rows[at].id == outer) return true;
+struct team_member {
+  thread_id where;
+  std::uint64_t barrier_ns = 0;
+  std::map<std::optional<label>, std::uint64_t> work_ns{};
+};
+
+// A thread that opens no range of its own works in those of the main thread.
+team_member member_of(sampled_thread const& thread, ns_by_part const& parts) {
+  bool const has_ranges = std::any_of(parts.begin(), parts.end(), [](auto const& each) {
+    return !each.first.range.other_threads && !each.first.range.path.empty();
+  });
+  team_member member{{thread.process, thread.thread, thread.name, thread.rank}};
+  for (auto const& [part, ns] : parts) {
+    if (part.doing == activity::openmp_wait) member.barrier_ns += ns;
+    if (part.doing != activity::work) continue;
+    bool const is_outside = part.range.path.empty() || (part.range.other_threads && has_ranges);
+    member.work_ns[is_outside ? std::nullopt : std::optional{part.range.path.back()}] += ns;
+  }
+  return member;
+}
+
+// Samples tell work from spinning at OpenMP's barriers, wherever those are.
+void add_sampled_suspects(profile const& measured, std::vector<slowest_thread>& suspects) {
+  constexpr double fewest_samples = 10;
+  struct team {
+    std::uint64_t threads = 0;
+    team_member sum;
+  };
+  std::vector<team_member> members;
+  std::map<std::pair<std::optional<int>, std::int64_t>, team> waiters;
+  for (auto const& [thread, parts] : measured.samples.threads) {
+    if (thread.thread == 0) continue;
+    team_member const& added = members.emplace_back(member_of(thread, parts));
+    if (added.barrier_ns == 0) continue;
+    auto& [threads, sum] = waiters[{thread.rank, thread.process}];
+    ++threads;
+    sum.barrier_ns += added.barrier_ns;
+    for (auto const& [range, ns] : added.work_ns) sum.work_ns[range] += ns;
+  }
+  for (auto const& [where, barrier_ns, work_ns] : members) {
+    auto& [threads, sum] = waiters[{where.rank, where.process}];
+    std::uint64_t const own = barrier_ns != 0, others = threads - own;
+    double const waited_ns =
+        ratio(sum.barrier_ns - barrier_ns, others) - static_cast<double>(barrier_ns);
+    for (auto const& [range, ns] : work_ns) {
+      slowest_thread const suspect{where, range, ns, others,
+                                   ratio(sum.work_ns[range] - own * ns, others)};
+      // The main thread's serial parts were never shared out.
+      double const share = suspect.others_ns * ratio(1, ns), excess_ns = suspect.excess_ns();
+      if (share <= most_share && (share >= least_share || where.thread != where.process) &&
+          waited_ns >= excess_ns / 2 && is_notable_delay(excess_ns, measured.run) &&
+          excess_ns >= fewest_samples * static_cast<double>(measured.samples.period_ns)) {
+        suspects.push_back(suspect);
+      }
     }
   }
-  return false;
-}
-
-// Whether `suspect` could be the wait for the threads that are slow in `cause`. A barrier follows
-// the work, so it falls in an enclosing range or in a neighbour, and never in an inner one.
-bool may_be_wait_for(entry const& suspect, entry const& cause, row_tree const& tree) {
-  thread_id const &one = suspect.second.slowest, &other = cause.second.slowest;
-  if (std::tie(one.rank, one.process) != std::tie(other.rank, other.process)) return false;
-  if (one.thread == other.thread) return false;
-  work_shares const& shares = cause.second.shares;
-  double const needed_ns = suspect.second.excess_ns() / 2;
-  auto const widest_ns = elapsed(shares.least_undisturbed_ns, shares.most.undisturbed_ns);
-  if (static_cast<double>(widest_ns) < needed_ns) return false;
-  if (encloses(tree, suspect.first, cause.first)) return true;
-  return cause.second.excess_ns() >= needed_ns && !encloses(tree, cause.first, suspect.first);
 }
 
 }  // namespace
 
 std::vector<slowest_thread> find_slowest_thread(profile const& measured) {
-  std::vector<entry const*> suspects;
-  for (entry const& each : measured.threads) {
-    if (stands_out(each.second, measured.run)) suspects.push_back(&each);
+  if (measured.threads.empty() && measured.samples.threads.empty()) return {};
+  row_tree const flat = measured.tree.flattened();
+  std::vector<slowest_thread> suspects;
+  for (auto const& [range, spread] : measured.threads) {
+    if (!stands_out(spread, measured.run) || may_be_spinning(spread) ||
+        made_up_ns(measured, flat, range, spread.slowest) >= spread.excess_ns() / 2) {
+      continue;
+    }
+    std::uint64_t const others = spread.shares.threads - 1;
+    suspects.push_back({spread.slowest, range, spread.shares.most.computing_ns, others,
+                        ratio(others_of(spread.shares).computing_ns, others)});
   }
-  std::stable_sort(suspects.begin(), suspects.end(), [](auto const* left, auto const* right) {
-    return left->second.excess_ns() > right->second.excess_ns();
-  });
-  for (entry const* suspect : suspects) {
-    auto const explains = [&](entry const& cause) {
-      return may_be_wait_for(*suspect, cause, measured.tree);
+  add_sampled_suspects(measured, suspects);
+
+  start_up const beginning{flat, measured.run};
+  std::vector<slowest_thread> found;
+  for (slowest_thread const& suspect : suspects) {
+    std::uint64_t const callers =
+        (suspect.others + 1) * std::max<std::size_t>(measured.ranks.size(), 1);
+    auto const is_start_up = [&](auto const& row) {
+      return suspect.range == row.id && beginning.includes(row.measured, callers);
     };
-    if (std::any_of(measured.threads.begin(), measured.threads.end(), explains)) continue;
-    if (is_start_up(measured.tree, suspect->first)) continue;
-    auto const& [shares, where] = suspect->second;
-    return {
-        {where, suspect->first, shares.most.work_ns, shares.threads - 1, others_mean_ns(shares)}};
+    if (std::any_of(flat.rows.begin(), flat.rows.end(), is_start_up)) continue;
+    if (found.empty() || suspect.excess_ns() > found[0].excess_ns()) found = {suspect};
   }
-  return {};
+  return found;
 }
 
 }  // namespace x3d2::prof

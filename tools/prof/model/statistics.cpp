@@ -20,6 +20,7 @@ double ranked(statistics const& of, std::uint64_t rank) {
 }  // namespace
 
 void statistics::add(statistics const& other) {
+  std::uint64_t const floors_ns = floor_ns() + other.floor_ns();
   count += other.count;
   open += other.open;
   on_main_thread += other.on_main_thread;
@@ -28,6 +29,9 @@ void statistics::add(statistics const& other) {
   recursive_ns += other.recursive_ns;
   min_ns = std::min(min_ns, other.min_ns);
   max_ns = std::max(max_ns, other.max_ns);
+  slower_callers_ns = elapsed(count * least_ns(), floors_ns);
+  paused.add(other.paused);
+  recursions += other.recursions;
   squares += other.squares;
   durations.add(other.durations);
   over_time.add(other.over_time);

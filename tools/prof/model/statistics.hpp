@@ -7,6 +7,7 @@
 
 #include "common/gpu_figures.hpp"
 #include "common/measures.hpp"
+#include "common/thread_time.hpp"
 #include "model/course.hpp"
 #include "model/histogram.hpp"
 
@@ -32,6 +33,10 @@ struct statistics {
   std::uint64_t on_main_thread = 0;  ///< Of `count`. Zero in profiles of earlier releases.
   std::uint64_t total_ns = 0, self_ns = 0, min_ns = UINT64_MAX, max_ns = 0;
   std::uint64_t recursive_ns = 0;  ///< Of `total_ns`, what lies inside a range of the same name.
+  pauses paused{};                 ///< Of `self_ns`.
+  /// What `count` times `min_ns` grows by if each thread's calls take its own shortest.
+  std::uint64_t slower_callers_ns = 0;
+  std::uint64_t recursions = 0;  ///< Paths that began deeper in the stack than their namesake.
   double squares = 0;
   histogram durations;
   course over_time;
@@ -49,6 +54,7 @@ struct statistics {
 
   std::uint64_t inclusive_ns() const { return total_ns - recursive_ns; }
   std::uint64_t least_ns() const { return std::min(min_ns, max_ns); }
+  std::uint64_t floor_ns() const { return count * least_ns() + slower_callers_ns; }
   double mean_ns() const;
   double deviation_ns() const;
   double median_ns() const;

@@ -8,17 +8,19 @@ void main_thread_time::add(main_thread_time const& other) {
   outside_mpi_ns += other.outside_mpi_ns;
   outside_ranges_ns += other.outside_ranges_ns;
   queued_ns += other.queued_ns;
-  probes.add(other.probes);
+  probes += other.probes;
+  probe_ns += other.probe_ns;
+  paused.add(other.paused);
 }
 
-double thread_spread::usual_undisturbed_ns() const {
-  std::uint64_t const others_ns = elapsed(shares.most.undisturbed_ns, shares.all.undisturbed_ns);
+double thread_spread::usual_computing_ns() const {
+  std::uint64_t const others_ns = elapsed(shares.most.computing_ns, shares.all.computing_ns);
   if (shares.threads <= 2) return static_cast<double>(others_ns);
-  return ratio(elapsed(shares.least_undisturbed_ns, others_ns), shares.threads - 2);
+  return ratio(elapsed(shares.least_computing_ns, others_ns), shares.threads - 2);
 }
 
 double thread_spread::excess_ns() const {
-  return static_cast<double>(shares.most.undisturbed_ns) - usual_undisturbed_ns();
+  return static_cast<double>(shares.most.computing_ns) - usual_computing_ns();
 }
 
 void keep_most_uneven(thread_spreads& into, thread_spreads const& other) {

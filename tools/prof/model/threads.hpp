@@ -16,17 +16,15 @@ struct thread_id {
   std::optional<int> rank{};  ///< Set in the profile of a job.
 };
 
-inline constexpr double notable_queued_share = 0.1;
-
 /// The profiled time of a main thread that calls MPI. All zero for any other.
 struct main_thread_time {
   std::uint64_t outside_mpi_ns = 0;
   std::uint64_t outside_ranges_ns = 0;  ///< The part of that in no range.
   std::uint64_t queued_ns = 0;          ///< The part of it spent ready to run, but without a core.
-  core_probes probes{};
+  std::uint64_t probes = 0, probe_ns = 0;  ///< Only passed on, from profiles of release 1.1.
+  pauses paused{};                         ///< Of the time in no range.
 
-  double mean_probe_ns() const { return ratio(probes.total_ns, probes.count); }
-  bool shared_its_core() const { return ratio(queued_ns, outside_mpi_ns) > notable_queued_share; }
+  std::uint64_t work_ns() const { return elapsed(paused.polling_ns, outside_ranges_ns); }
   bool is_known() const { return outside_mpi_ns != 0; }
   void add(main_thread_time const& other);
 };
@@ -36,9 +34,12 @@ struct thread_spread {
   work_shares shares{};
   thread_id slowest;
 
-  /// The mean of the other threads. Of two or more, the one with the least undisturbed work is left
-  /// out, since a thread that only hands out work would make all the rest look slow.
-  double usual_undisturbed_ns() const;
+  /// If all ran it equally often: how much later than the others the slowest left it, in all.
+  std::optional<std::uint64_t> left_later_ns{};
+
+  /// The mean of the other threads. Of two or more, the one that computed least is left out, since
+  /// a thread that only hands out work would make all the rest look slow.
+  double usual_computing_ns() const;
   double excess_ns() const;
 };
 

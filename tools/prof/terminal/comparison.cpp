@@ -6,6 +6,7 @@
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/evidence.hpp"
 #include "terminal/job_summary.hpp"
 #include "terminal/run_settings.hpp"
 #include "terminal/tables.hpp"
@@ -75,13 +76,7 @@ std::string calls_text(repeats const& calls) {
 }
 
 std::string slowdown_text(slowdown const& found) {
-  using measure = slowdown::measure;
-  char const* const how = found.of == measure::gpu_time           ? " on the GPU"
-                          : found.of == measure::undisturbed_time ? ", less the wait for a core"
-                          : found.of == measure::cpu_time         ? " in CPU time"
-                          : found.of == measure::typical_call
-                              ? ", if every call took the median time"
-                              : "";
+  char const* const how = found.of == slowdown::measure::gpu_time ? " on the GPU" : "";
   std::string const spread = spread_text(found.ns);
   return formatted("{}{}: {} to {} ({}{})",
                    found.range.empty() ? "The whole run" : path_text(found.range), how,
@@ -101,8 +96,7 @@ listing list_changes(comparison const& compared, view_options const& view, std::
   std::vector<double> own_change_ns(rows.size());
   for (std::size_t index = 0; index < rows.size(); ++index) {
     if (!is_range(rows[index].of)) continue;
-    change const& ns = compared.ranges[index].host_ns;
-    double const change_ns = ns.after.median() - ns.before.median();
+    double const change_ns = compared.ranges[index].host_ns.difference();
     own_change_ns[index] += change_ns;
     if (rows[index].parent != row_tree::root) own_change_ns[rows[index].parent] -= change_ns;
   }
@@ -123,6 +117,13 @@ void add_sides(page& out, experiment const& before, experiment const& after) {
     for (auto const& warning : side_warnings(*side)) {
       out.line(formatted("Warning: on the {} side, {}", title, warning));
     }
+  }
+  for (auto const& [title, side] : {std::pair{"old", &before}, {"new", &after}}) {
+    auto const busy = std::count_if(side->begin(), side->end(),
+                                    [](profile const& each) { return was_busy(each.run); });
+    if (busy == 0) continue;
+    out.line(formatted("The machine was busy in {} of {}, so the times are doubtful.", busy,
+                       counted(side->size(), title + std::string{" run"})));
   }
   differences const found = differences_of(before, after);
   for (auto const& [differs, what] : {std::pair{found.command, "commands"},
@@ -171,19 +172,29 @@ void add_comparison(page& out, comparison const& compared, view_options const& v
 void add_verdict(page& out, verdict const& judged, view_options const& view) {
   std::string const limit = formatted("by more than {:g}% and by at least {}", judged.percent,
                                       duration_text(judged.floor_ns));
-  add_list(out, "Over the limit, but within the noise of the repeats or of a busy machine:",
+  add_list(out, "Over the limit, but within the noise of the repeats:",
            slowdown_lines(judged.within_noise), view);
+  add_list(out, "Over the limit, but it may be waiting for other ranks, and the job is no longer:",
+           slowdown_lines(judged.only_waiting), view);
   add_list(out, "Slower " + limit + ":", slowdown_lines(judged.slower), view);
   if (judged.slower.empty()) {
     out.gap();
     out.line(formatted("No range is {}slower {}, nor is the whole run.",
-                       judged.within_noise.empty() ? "" : "clearly ", limit));
+                       judged.within_noise.empty() && judged.only_waiting.empty() ? "" : "clearly ",
+                       limit));
   }
   if (!judged.tells_noise_from_change) {
     out.line(
         "With so few runs, the gate cannot tell noise from change. Give --old and --new five "
         "repeats each.");
   }
+}
+
+void add_missing(page& out, std::vector<label> const& gone, view_options const& view) {
+  std::vector<std::string> names(gone.size());
+  std::transform(gone.begin(), gone.end(), names.begin(), label_text);
+  add_list(out, "Ranges of the old side that are gone:", names, view);
+  if (gone.empty()) out.line("No range of the old side is gone.");
 }
 
 }  // namespace x3d2::prof

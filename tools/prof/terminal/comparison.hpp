@@ -12,5 +12,6 @@ void add_sides(page& out, experiment const& before, experiment const& after);
 
 void add_comparison(page& out, comparison const& compared, view_options const& view);
 void add_verdict(page& out, verdict const& judged, view_options const& view);
+void add_missing(page& out, std::vector<label> const& gone, view_options const& view);
 
 }  // namespace x3d2::prof

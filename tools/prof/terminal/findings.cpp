@@ -2,10 +2,15 @@
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "model/evidence.hpp"
 #include "terminal/overhead_text.hpp"
 
 namespace x3d2::prof {
 namespace {
+
+std::string place_text(std::optional<label> const& range) {
+  return range ? "in " + label_text(*range) : "outside any range";
+}
 
 std::string text_of(missing_pop const& found) {
   return formatted(
@@ -15,20 +20,30 @@ std::string text_of(missing_pop const& found) {
 }
 
 std::string text_of(slowest_rank const& found) {
-  std::string text = formatted(
+  constexpr std::array verbs{"works for", "is asleep or in I/O, and takes",
+                             "is held up by its GPU, and takes"};
+  return formatted(
       "Slowest rank: {}. It {} {} {}, against {} for the others, and each of them loses {} ({} of "
-      "the run) waiting in MPI.",
-      found.rank, found.waits_for_gpu ? "is held up by its GPU, and takes" : "works for",
-      duration_text(found.its_ns),
-      found.range ? "in " + label_text(*found.range) : "outside any range",
-      duration_text(found.others_ns), duration_text(found.lost_ns), percent_text(found.lost_share));
-  if (found.about_as_slow.empty()) return text;
-  return text + formatted(" About as slow: {}.", ranks_text(runs_in(found.about_as_slow)));
+      "the run) waiting in MPI.{} Share that part out, or overlap it with other work.",
+      found.rank, verbs.at(found.held_by), duration_text(found.its_ns), place_text(found.range),
+      duration_text(found.others_ns), duration_text(found.lost_ns), percent_text(found.lost_share),
+      found.about_as_slow.empty()
+          ? ""
+          : formatted(" About as slow: {}.", ranks_text(runs_in(found.about_as_slow))));
+}
+
+std::string text_of(rank_imbalance const& found) {
+  return formatted(
+      "Imbalance: each rank loses {} ({} of the run) waiting for others, {} of it {}{}, and no one "
+      "rank is the cause. Even out the work of each step, or synchronise less often.",
+      duration_text(found.lost_ns), percent_text(found.lost_share), duration_text(found.call_ns),
+      found.call ? "in " + label_text(*found.call) : "between polls",
+      found.range ? " (in " + label_text(*found.range) + ")" : "");
 }
 
 std::string text_of(gpu_limit const& found) {
-  std::string const where = (found.range ? "in " + label_text(*found.range) : "outside any range") +
-                            (found.inside ? " (in " + label_text(*found.inside) + ")" : "");
+  std::string const where =
+      place_text(found.range) + (found.inside ? " (in " + label_text(*found.inside) + ")" : "");
   std::string const stake = formatted("{}{} ({} of the steady run)", duration_text(found.ns),
                                       found.per_rank ? " per rank" : "", percent_text(found.share));
   switch (found.why) {
@@ -57,9 +72,10 @@ std::string text_of(gpu_limit const& found) {
 
 std::string text_of(slowest_thread const& found) {
   return formatted(
-      "Slowest thread: {}{} works for {} in {}, against {} for {}.", thread_text(found.where),
-      found.where.rank ? formatted(" in rank {}", *found.where.rank) : "",
-      duration_text(found.its_ns), label_text(found.range), duration_text(found.others_ns),
+      "Slowest thread: {}{} works for {} {}, against {} for {}. Share that work out more "
+      "evenly.",
+      thread_text(found.where), found.where.rank ? formatted(" in rank {}", *found.where.rank) : "",
+      duration_text(found.its_ns), place_text(found.range), duration_text(found.others_ns),
       found.others == 1 ? "the other thread"
                         : "the other " + count_text(found.others) + " on average");
 }
@@ -85,6 +101,13 @@ std::string finding_text(finding const& found) {
 void add_findings(page& out, std::vector<finding> const& findings) {
   if (!findings.empty()) out.gap();
   for (auto const& each : findings) out.line(finding_text(each));
+}
+
+void add_busy_warning(page& out, run_description const& run) {
+  if (!was_busy(run)) return;
+  out.gap();
+  out.line(formatted("The machine was busy: threads spent {} of their time queueing for a core.",
+                     percent_text(queued_share(run))));
 }
 
 }  // namespace x3d2::prof

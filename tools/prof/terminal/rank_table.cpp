@@ -34,9 +34,7 @@ std::vector<std::string> cells_of(std::string const& name, row_spread const& ove
 rank_table::rank_table(profile const& job, bool flat)
     : spreads_{spreads_of(
           job, flat ? time_splitter{job.tree, job.tree.flattened()} : time_splitter{job.tree})},
-      outside_ranges_{spread_outside_ranges(job)},
-      short_of_a_core_{ranks_short_of_a_core(job)},
-      on_slower_cores_{ranks_on_slower_cores(job)} {}
+      outside_ranges_{spread_outside_ranges(job)} {}
 
 void rank_table::add_to(page& out, row_tree const& tree, std::size_t depth) const {
   if (tree.rows.empty()) return;
@@ -70,14 +68,6 @@ void rank_table::add_to(page& out, row_tree const& tree, std::size_t depth) cons
         cells_of(name, found == spreads_.end() ? row_spread{} : found->second, any_waits));
   }
   ranges.show(out, std::move(shown), "range");
-  if (!short_of_a_core_.empty()) {
-    out.line(formatted("For {}, more than {:.0f}% of this work was spent queueing for a core.",
-                       ranks_text(runs_in(short_of_a_core_)), 100 * notable_queued_share));
-  }
-  if (!on_slower_cores_.empty()) {
-    out.line(formatted("For {}, the core itself ran slower, as a shared or throttled one does.",
-                       ranks_text(runs_in(on_slower_cores_))));
-  }
   out.gap();
   out.line("All ranks together:");
 }

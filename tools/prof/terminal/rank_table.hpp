@@ -17,7 +17,6 @@ class rank_table {
  private:
   std::unordered_map<std::size_t, row_spread> spreads_;
   rank_spread outside_ranges_;
-  std::vector<int> short_of_a_core_, on_slower_cores_;
 };
 
 /// Says, for a job or one of its ranks, when MPI calls were not timed and why that matters.

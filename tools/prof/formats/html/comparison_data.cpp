@@ -12,6 +12,9 @@ void write_change(json_writer& out, char const* key, change const& seen) {
     out.key(side).open('{').key("median").real(runs->median());
     out.key("least").real(runs->least()).key("most").real(runs->most()).close('}');
   }
+  // The gate's own test, so that the page agrees with it.
+  out.key("clear").boolean(grew_beyond_chance(seen) ||
+                           grew_beyond_chance({seen.after, seen.before}));
   out.close('}');
 }
 
@@ -51,6 +54,7 @@ comparison write_ranges(json_writer& out, experiment const& before, experiment c
 std::string to_html(experiment const& before, experiment const& after, report_prose const& prose) {
   return html::document(prose, [&](json_writer& out) {
     out.key("view").string("comparison");
+    out.key("gate_failed").boolean(prose.gate_failed);
     out.key("has_repeats").boolean(before.size() > 1 || after.size() > 1);
     html::write_ranges(out, before, after, true);
     comparison const compared = html::write_ranges(out, before, after, false);

@@ -15,11 +15,10 @@ const mostChanges = 8;
 // A change has an `old` and a `new` side, each with the median, least and most of its repeats.
 const deltaOf = (change) => (change ? change.new.median - change.old.median : 0);
 const growthOf = (change) => (change && deltaOf(change) ? deltaOf(change) / change.old.median : 0);
-const overlaps = ({ old, new: now }) => now.least <= old.most && old.least <= now.most;
 
 function trendOf(change) {
   const growth = growthOf(change);
-  if (Math.abs(growth) < notableGrowth || overlaps(change)) return "same";
+  if (Math.abs(growth) < notableGrowth || !change.clear) return "same";
   return growth > 0 ? "slower" : "faster";
 }
 
@@ -119,7 +118,10 @@ function changesSection(report, changes) {
         delta > 0 && [changeBar(delta, "slower"), signed(delta, durationText)],
       ),
     );
-  const { run, has_repeats, per_rank } = report;
+  const { run, has_repeats, per_rank, gate_failed } = report;
+  const noChanges = gate_failed
+    ? "The gate failed, as it says above, but no one range's own time accounts for that. "
+    : "No range changed much. ";
   return section(
     "changes",
     "What changed",
@@ -129,10 +131,10 @@ function changesSection(report, changes) {
     hint(
       changes.length > 0
         ? "The largest changes in the ranges' own time, without their inner ranges. "
-        : "No range changed much. ",
+        : noChanges,
       per_rank && "Times are means per rank. ",
       has_repeats
-        ? "Each figure is the median of its repeats, and a change gets an arrow only if the two sides' repeats do not overlap."
+        ? "Each figure is the median of its repeats, and a change gets an arrow only if it is beyond their noise, by the gate's test."
         : "With one run on each side, any change may be noise.",
     ),
   );
