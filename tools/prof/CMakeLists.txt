@@ -28,6 +28,7 @@ add_library(x3d2_prof_model STATIC
   model/breakdown.cpp
   model/comparison.cpp
   model/course.cpp
+  model/evidence.cpp
   model/findings.cpp
   model/function_changes.cpp
   model/gate.cpp
@@ -40,6 +41,7 @@ add_library(x3d2_prof_model STATIC
   model/overhead.cpp
   model/own_time.cpp
   model/profile.cpp
+  model/rank_imbalance.cpp
   model/rank_spread.cpp
   model/rate.cpp
   model/repeats.cpp

@@ -39,6 +39,7 @@ struct diff_options {
   std::vector<std::string> old_profiles, new_profiles;
   std::string html;
   std::optional<double> fail_above_percent;
+  bool fail_on_missing = false;
 };
 
 int run(run_options const& options);

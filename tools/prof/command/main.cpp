@@ -144,6 +144,8 @@ int dispatch(int argc, char** argv) {
           [&](std::string const& text) { to_diff.fail_above_percent = parse_percent(text); },
           "Exit with 1 if a range or the run is slower by more than this")
       ->type_name("PERCENT");
+  diff_command.add_flag("--fail-on-missing", to_diff.fail_on_missing,
+                        "Exit with 1 if a range of the old side is gone");
   add_file_option(diff_command, "--html", to_diff.html, html_help);
   add_view_options(diff_command, to_diff.view);
 

@@ -39,7 +39,7 @@ struct signature {
   std::array<char, 8> magic;
   std::uint32_t version;
 };
-inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 4};
+inline constexpr signature current{{'x', '3', 'd', '2', 'l', 'i', 'v', 'e'}, 5};
 
 using boot_id = std::array<char, 36>;
 
@@ -189,11 +189,15 @@ struct statistic {
   record_id site;
   std::uint64_t count, total_ns, self_ns, min_ns, max_ns;
   std::uint64_t slice_last_ns;  ///< The end of the slice of its course that its latest call is in.
+  std::uint64_t ends_ns;        ///< The sum of the times at which its calls ended, which wraps.
   __uint128_t squares;          ///< Not a double, whose rounding would raise a flag in the program.
   values payload;
   gpu_time gpu;
   unit_set units;
   record_id thread;
+  std::uint32_t is_recursion;  ///< It began deeper in the stack than its namesake around it.
+  pauses paused;
+  std::uint64_t all_queued_ns;  ///< With inner ranges.
 };
 
 /// Followed by its text. A later one replaces an earlier.
@@ -221,14 +225,14 @@ struct histogram_row {
   std::array<std::uint64_t, buckets::per_row> counts;
 };
 
-/// Of a statistic with calls in more than one slice. Those past `calls` are all in the latest.
+/// Of a statistic with calls in more than one slice. Those past `sum` are all in the latest.
 struct course {
   static constexpr type tag = type::course;
   record head;
   record_id statistic;
-  std::uint64_t calls, total_ns;  ///< The sums of the slices.
-  scheduling scheduled, lately;   ///< The thread's, and what that gained during the last slice.
-  std::uint64_t scheduled_read_ns;
+  course_slice sum;  ///< Of the slices.
+  /// Of ended threads: their calls, the shortest, and each one's calls times its own shortest.
+  std::uint64_t ended_calls, ended_min_ns, ended_floor_ns;
   course_grid grid;
   std::array<course_slice, course_grid::capacity> slices;
 };
@@ -250,12 +254,6 @@ struct thread_label {
   std::array<char, 60> name;
 };
 
-struct mpi_readings {
-  std::uint64_t read_ns, context_switches;  ///< At the latest.
-  scheduling in_calls;
-  core_probes probes;
-};
-
 /// Reused by a later thread when its own has ended.
 struct thread {
   static constexpr type tag = type::thread;
@@ -265,10 +263,8 @@ struct thread {
   std::uint32_t depth;
   std::uint64_t repeats;  ///< Open pushes of a folded recursion that share the frame before them.
   std::array<frame, limits::depth + 1> frames;
-  scheduling scheduled;
-  mpi_readings mpi;
-
-  scheduling outside_mpi() const noexcept { return scheduled.without(mpi.in_calls); }
+  scheduling scheduled, of_ended_threads;
+  pauses outside_ranges;
 };
 
 /// The work in one range of the threads that used a `thread` record before its present one.

@@ -54,7 +54,7 @@ std::vector<cell> cells_of(row_tree::row const& row, time_split const& split,
       cells.insert(cells.end(), {{"Payload Total", payload_cell(of.payload)},
                                  {"File", row.file.empty() ? "" : text_cell(row.file)},
                                  {"Line", row.file.empty() ? "" : whole(row.line)},
-                                 {"MPI Time (ns)", whole(split.mpi_ns)}});
+                                 {"MPI Time (ns)", whole(split.in_mpi_calls_ns)}});
     }
     if (each.column) cells.push_back({each.column, whole(of.gpu.*each.member)});
   }

@@ -73,19 +73,10 @@ thread_id read_thread(json const& object) {
           object.value("thread", ""), optional_natural<int>(object, "rank")};
 }
 
-main_thread_time read_main_thread(json const& object) {
-  auto const found = object.find("main_thread");
-  if (found == object.end()) return {};
-  return {natural(found->at("outside_mpi_ns")),
-          natural(found->at("outside_ranges_ns")),
-          natural(found->at("queued_ns")),
-          {natural(found->at("probes")), natural(found->at("probe_ns"))}};
-}
-
 template <class Owner, std::size_t Size>
 Owner read_figures(json const& object, char const* key,
                    std::array<figure<Owner>, Size> const& figures) {
-  Owner read;
+  Owner read{};
   auto const found = object.find(key);
   if (found == object.end()) return read;
   for (auto const& each : figures) {
@@ -93,6 +84,15 @@ Owner read_figures(json const& object, char const* key,
                                             : optional_natural(*found, each.key).value_or(0);
   }
   return read;
+}
+
+main_thread_time read_main_thread(json const& object) {
+  auto const found = object.find("main_thread");
+  if (found == object.end()) return {};
+  return {
+      natural(found->at("outside_mpi_ns")), natural(found->at("outside_ranges_ns")),
+      natural(found->at("queued_ns")),      natural(found->at("probes")),
+      natural(found->at("probe_ns")),       read_figures(*found, "pauses", schema::pause_figures)};
 }
 
 std::vector<diagnostic> read_notes(json const& object) {
@@ -153,6 +153,7 @@ statistics read_statistics(json const& object, bool timed) {
     auto const common = known_word<unit>(schema::unit_names, found->value("unit", ""));
     measured.units.add(common.value_or(unit::none));
   }
+  measured.paused = read_figures(object, "pauses", schema::pause_figures);
   measured.gpu = read_figures(object, "gpu", gpu_figures);
   for (json const& each : list(object, "categories")) {
     category const which{natural<std::uint32_t>(each.at("id")), each.value("name", "")};
@@ -333,14 +334,17 @@ class profile_reader {
 
   void read_thread_spread(json const& object) {
     auto const read_time = [](json const& of) {
-      return work_shares::time{natural(of.at("work_ns")), natural(of.at("undisturbed_ns"))};
+      return work_shares::time{natural(of.at("work_ns")), natural(of.at("undisturbed_ns")),
+                               optional_natural(of, "computing_ns").value_or(0), 0, 0};
     };
     call_path const path = read_path(object);
     json const& slowest = object.at("slowest");
     work_shares const shares{natural(object.at("threads")), read_time(object), read_time(slowest),
-                             natural(object.at("least_undisturbed_ns"))};
+                             natural(object.at("least_undisturbed_ns")),
+                             optional_natural(object, "least_computing_ns").value_or(0)};
     require(path.size() == 1 && shares.threads >= 2, "a row of threads compares nothing");
-    result_.threads[path[0]] = {shares, read_thread(slowest)};
+    result_.threads[path[0]] = {shares, read_thread(slowest),
+                                optional_natural(slowest, "left_later_ns")};
   }
 
   void read_thread_work(json const& object) {

@@ -36,7 +36,13 @@ using row_figure = field<statistics, std::uint64_t>;
 inline constexpr std::array optional_figures{
     row_figure{"open", &statistics::open},
     row_figure{"on_main_thread", &statistics::on_main_thread},
+    row_figure{"slower_callers_ns", &statistics::slower_callers_ns},
+    row_figure{"recursions", &statistics::recursions},
 };
+
+inline constexpr std::array pause_figures{figure<pauses>{&pauses::asleep_ns, "asleep_ns"},
+                                          figure<pauses>{&pauses::queued_ns, "queued_ns"},
+                                          figure<pauses>{&pauses::polling_ns, "polling_ns"}};
 
 /// A run's flags that are left out when they are false.
 using run_flag = field<run_description, bool>;

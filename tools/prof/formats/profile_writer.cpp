@@ -181,6 +181,7 @@ class profile_writer {
       }
       out_.close('}');
     }
+    write_pauses(measured.paused);
     write_gpu_time("gpu", measured.gpu);
     if (!measured.categories.empty()) write_categories(measured);
   }
@@ -200,6 +201,13 @@ class profile_writer {
     for (auto const& each : figures) {
       if (each.stored_if_zero || of.*each.member != 0) out_.key(each.key).natural(of.*each.member);
     }
+  }
+
+  void write_pauses(pauses const& paused) {
+    if (paused.all_ns() == 0) return;
+    out_.key("pauses").open('{');
+    write_figures(paused, schema::pause_figures);
+    out_.close('}');
   }
 
   void write_gpu_time(char const* key, gpu_time const& gpu) {
@@ -252,13 +260,16 @@ class profile_writer {
     if (!main.is_known()) return;
     out_.new_line().key("main_thread").open('{').key("outside_mpi_ns").natural(main.outside_mpi_ns);
     out_.key("outside_ranges_ns").natural(main.outside_ranges_ns);
-    out_.key("queued_ns").natural(main.queued_ns).key("probes").natural(main.probes.count);
-    out_.key("probe_ns").natural(main.probes.total_ns).close('}');
+    out_.key("queued_ns").natural(main.queued_ns).key("probes").natural(main.probes);
+    out_.key("probe_ns").natural(main.probe_ns);
+    write_pauses(main.paused);
+    out_.close('}');
   }
 
   void write_threads(thread_spreads const& spreads) {
     auto const write_time = [&](work_shares::time const& time) {
       out_.key("work_ns").natural(time.work_ns).key("undisturbed_ns").natural(time.undisturbed_ns);
+      out_.key("computing_ns").natural(time.computing_ns);
     };
     out_.new_line().key("threads").open('[');
     for (auto const& [range, spread] : spreads) {
@@ -267,9 +278,11 @@ class profile_writer {
       out_.key("threads").natural(spread.shares.threads);
       write_time(spread.shares.all);
       out_.key("least_undisturbed_ns").natural(spread.shares.least_undisturbed_ns);
+      out_.key("least_computing_ns").natural(spread.shares.least_computing_ns);
       out_.key("slowest").open('{');
       write_thread(spread.slowest);
       write_time(spread.shares.most);
+      if (spread.left_later_ns) out_.key("left_later_ns").natural(*spread.left_later_ns);
       out_.close('}').close('}');
     }
     out_.close(']');

@@ -13,12 +13,12 @@ course course_of(live::header const& header, live::statistic const& sums,
     read.add(grid.begin_ns() + index * grid.width_ns(), grid.width_log2, from.slices[index]);
   }
   // The thread was caught, or killed, as it moved the slices.
-  if (read.sum().calls != from.calls) return {};
+  if (read.sum().calls != from.sum.calls) return {};
 
-  std::uint64_t const latest_ns = elapsed(from.total_ns, sums.total_ns);
+  std::uint64_t const latest_ns = elapsed(from.sum.total_ns, sums.total_ns);
   read.add(elapsed(header.run_start_ns, sums.slice_last_ns), grid.width_log2,
-           {elapsed(from.calls, sums.count), latest_ns,
-            latest_ns - from.lately.undisturbed_ns(latest_ns)});
+           {elapsed(from.sum.calls, sums.count), latest_ns,
+            std::min(latest_ns, elapsed(from.sum.queued_ns, sums.all_queued_ns))});
   return read;
 }
 

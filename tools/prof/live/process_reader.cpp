@@ -77,13 +77,21 @@ class process_reader {
     measured.self_ns = from.self_ns;
     measured.min_ns = from.min_ns;
     measured.max_ns = from.max_ns;
+    if (live::course const* const kept = courses_[id]; kept && kept->ended_calls != 0) {
+      measured.min_ns = std::min(from.min_ns, kept->ended_min_ns);
+      measured.slower_callers_ns =
+          elapsed(from.count * measured.min_ns,
+                  kept->ended_floor_ns + elapsed(kept->ended_calls, from.count) * from.min_ns);
+    }
+    measured.paused = from.paused;
+    measured.recursions = from.is_recursion != 0;
     measured.squares = static_cast<double>(from.squares);
     measured.payload = from.payload;
     measured.units = from.units;
     measured.gpu = from.gpu;
     row.measured.add(measured);
     row.measured.over_time.add(course_of(file_.header(), from, courses_[id]));
-    threads_.add(from.thread, places_[id], measured);
+    threads_.add(from.thread, places_[id], measured, from.ends_ns);
     if (from.site != 0 && row.file.empty()) add_site(file_.get<live::site>(from.site), row);
   }
 
@@ -148,8 +156,9 @@ class process_reader {
         statistics so_far;
         so_far.self_ns = end - since;
         row.measured.add(so_far);
+        so_far.paused.asleep_ns = so_far.self_ns;  // Nothing says that the thread computed.
         threads_.add(file_.get<live::statistic>(frame.statistic).thread, place_of(frame.statistic),
-                     so_far);
+                     so_far, 0);
       }
     }
     if (any_own) into_.open.push_back(std::move(open));

@@ -14,7 +14,8 @@ class thread_reader {
   explicit thread_reader(live_file& file) : file_{file} {}
 
   /// Adds to what was measured at `row` of the tree, by the threads that used the record `thread`.
-  void add(live::record_id thread, std::size_t row, statistics const& measured);
+  void add(live::record_id thread, std::size_t row, statistics const& measured,
+           std::uint64_t ends_ns);
   void add(live::ended_threads const& ended) { logs_[ended.thread].ended.push_back(ended); }
 
   /// `into` has the tree of this process alone, which lasted until `end_ns`.
@@ -24,10 +25,11 @@ class thread_reader {
   /// Of the thread that uses a record now, and of all that did before it.
   struct log {
     std::vector<rank_profile::figure> figures;
+    std::map<std::size_t, std::uint64_t> ends_ns;
     std::vector<live::ended_threads> ended;
   };
 
-  main_thread_time time_of_main(log const& own, live::thread const& thread, std::uint64_t mpi_ns,
+  main_thread_time time_of_main(log const& own, live::thread const& thread, row_tree const& tree,
                                 std::uint64_t end_ns) const;
 
   live_file& file_;

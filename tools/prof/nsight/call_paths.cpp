@@ -181,7 +181,8 @@ void call_paths::finish() {
   for (std::size_t thread = 0; thread < threads_.size(); ++thread) {
     thread_work work = work_of(threads_[thread], by_thread[thread]);
     for (auto const& [id, ns] : work.work_ns) {
-      if (spreads[id].shares.add(work_shares::of_one(ns, {}))) spreads[id].slowest = work.where;
+      if (spreads[id].shares.add(work_shares::of_one({ns, ns, 0, 0, 0})))
+        spreads[id].slowest = work.where;
     }
     if (!work.work_ns.empty()) add_threads(into_.work_by_thread, {std::move(work)});
   }

@@ -13,7 +13,6 @@ add_library(x3d2_prof_recording OBJECT
   gpu/journal_reader.cpp
   live_writer.cpp
   mpi/ranges.cpp
-  mpi/readings.cpp
   names.cpp
   nvtx_tool.cpp
   packed_fields.cpp

@@ -48,6 +48,9 @@ node& call_tree::add(node const* parent, name const& label, kind of, site const*
   while (same_domain && same_domain->label->domain != label.domain) {
     same_domain = same_domain->parent;
   }
+  auto const stack_address = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  node const* namesake = parent;
+  while (namesake && namesake->label != &label) namesake = namesake->parent;
   cold_section const section;
   live::record_id const name_id = file_.id_of(&label);
   live::record_id const site_id = file_.id_of(origin);
@@ -58,6 +61,7 @@ node& call_tree::add(node const* parent, name const& label, kind of, site const*
     record.site = site_id;
     record.thread = thread_;
     record.min_ns = UINT64_MAX;
+    record.is_recursion = namesake && stack_address < namesake->stack_address;
   });
   node const added{parent,
                    &label,
@@ -65,7 +69,8 @@ node& call_tree::add(node const* parent, name const& label, kind of, site const*
                    same_domain ? same_domain->level + 1 : 0,
                    statistic,
                    parent ? parent->depth + 1 : 1,
-                   (parent ? parent->path_bytes : 0) + stored_bytes(label)};
+                   (parent ? parent->path_bytes : 0) + stored_bytes(label),
+                   stack_address};
   if (added.depth > limits::shallow_depth) deep_path_bytes_ += added.path_bytes;
   return nodes_.emplace(hash(parent, label, of), added)->second;
 }

@@ -20,6 +20,7 @@ struct node {
   stored<live::statistic> statistic;
   std::uint32_t depth;
   std::uint64_t path_bytes;                      ///< What its path takes in a stored profile.
+  std::uintptr_t stack_address;                  ///< When it was first entered.
   std::vector<std::uint64_t*> histogram_rows{};  ///< Made as durations fall into them.
   live::course* course = nullptr;
   mutable allowance for_children{};

@@ -1,7 +1,6 @@
 #include "recorder/course_keeper.hpp"
 
 #include "recorder/cold_section.hpp"
-#include "recorder/thread_work.hpp"
 
 namespace x3d2::prof::recorder {
 
@@ -19,39 +18,36 @@ namespace x3d2::prof::recorder {
     cold_section const section;
     auto const fill = [&](live::course& record) {
       record.statistic = row.statistic.id;
+      record.ended_min_ns = UINT64_MAX;
       record.grid = {};
     };
     row.course = file_.append<live::course>(fill).data;
   }
 
   live::course& course = *row.course;
-  update_scheduling(course, end_ns);
-  std::uint64_t const gained_ns = sums.total_ns - course.total_ns;
-  std::uint64_t const queued_ns = gained_ns - course.lately.undisturbed_ns(gained_ns);
+  std::uint64_t const gained_ns = sums.total_ns - course.sum.total_ns;
+  std::uint64_t const queued_ns = std::min(gained_ns, sums.all_queued_ns - course.sum.queued_ns);
   auto const add = [&](std::uint64_t time, std::uint64_t calls, std::uint64_t total_ns) {
     auto const share_ns = __uint128_t{queued_ns} * total_ns / std::max<std::uint64_t>(gained_ns, 1);
     course.grid.slice_at(course.slices.data(), time)
         .add({calls, total_ns, static_cast<std::uint64_t>(share_ns)});
   };
-  if (std::uint64_t const earlier = sums.count - course.calls - 1; earlier != 0) {
+  if (std::uint64_t const earlier = sums.count - course.sum.calls - 1; earlier != 0) {
     add(sums.slice_last_ns - origin_ns, earlier, gained_ns - ns);
   }
   add(at_ns, 1, ns);
-  course.calls = sums.count;
-  course.total_ns = sums.total_ns;
+  course.sum = {sums.count, sums.total_ns, sums.all_queued_ns};
   sums.slice_last_ns = origin_ns + course.grid.last_ns_with(at_ns);
 }
 
-// Asking the kernel takes microseconds, so the thread's ranges share one answer for a while.
-void course_keeper::update_scheduling(live::course& course, std::uint64_t now) noexcept {
-  constexpr std::uint64_t least_period_ns = 4'000'000;
-  if (elapsed(scheduled_read_ns_, now) >= std::max(least_period_ns, course.grid.width_ns() / 8)) {
-    scheduled_ = scheduling_of(thread_.id).value_or(scheduling{});
-    scheduled_read_ns_ = now;
-  }
-  if (course.scheduled_read_ns == scheduled_read_ns_) return;
-  course.lately = scheduled_.without(std::exchange(course.scheduled, scheduled_));
-  course.scheduled_read_ns = scheduled_read_ns_;
+void course_keeper::end_thread(node const& row) noexcept {
+  if (!row.course) return;
+  live::statistic& sums = *row.statistic.data;
+  live::course& course = *row.course;
+  course.ended_floor_ns +=
+      (sums.count - std::exchange(course.ended_calls, sums.count)) * sums.min_ns;
+  live::publish(course.ended_min_ns, std::min(course.ended_min_ns, sums.min_ns));
+  live::publish(sums.min_ns, UINT64_MAX);
 }
 
 }  // namespace x3d2::prof::recorder

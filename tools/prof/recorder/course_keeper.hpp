@@ -14,19 +14,16 @@ inline bool is_in_present_slice(node const& row, std::uint64_t end_ns) noexcept 
 
 class course_keeper {
  public:
-  course_keeper(live_writer& file, live::thread_label const& thread)
-      : file_{file}, thread_{thread} {}
+  explicit course_keeper(live_writer& file) : file_{file} {}
 
   /// For a call of `ns` that ended past the present slice, and is in the statistic already.
   void start_slice(node& row, std::uint64_t end_ns, std::uint64_t ns);
 
- private:
-  void update_scheduling(live::course& course, std::uint64_t now) noexcept;
+  /// Sets the ending thread's shortest call aside, so that the next thread's is its own.
+  static void end_thread(node const& row) noexcept;
 
+ private:
   live_writer& file_;
-  live::thread_label const& thread_;
-  scheduling scheduled_{};
-  std::uint64_t scheduled_read_ns_ = 0;
 };
 
 }  // namespace x3d2::prof::recorder

@@ -52,7 +52,8 @@ void retire_thread(void*) {
   // The exit may come from a signal handler, on a thread that holds the lock.
   if (std::unique_lock const lock{since_fork->cold_mutex, std::try_to_lock}) {
     for (thread_log const* log : current->logs) {
-      if (log->label().id != 0) read_scheduling(log->shown());
+      if (log->label().id == 0) continue;
+      if (auto const given = scheduling_of(log->label().id)) log->shown().scheduled = *given;
     }
   }
 }

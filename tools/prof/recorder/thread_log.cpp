@@ -149,18 +149,19 @@ void thread_log::inherit(thread_log const& parent) {
 }
 
 void thread_log::retire() {
-  std::uint64_t const now = clock_.now();
   while (depth_ > 0) {
     if (shown_.frames[depth_ - 1].as != live::role::inherited) {
       report(live::fault::cause::unclosed, stack_[depth_ - 1].own, nullptr);
     }
-    close_frame(depth_ - 1, now);
+    close_frame(depth_ - 1, clock_.now());
   }
-  tell_journal(gpu::journal::type::retired, now, nullptr);
+  tell_journal(gpu::journal::type::retired, clock_.now(), nullptr);
   unframed_ = {};
   shown_.repeats = 0;
   last_closed_ = nullptr;
   ended_.add(file_, tree_, record_);
+  tree_.for_each(course_keeper::end_thread);
+  meter_ = {};
 }
 
 void thread_log::tell_journal(gpu::journal::type what, std::uint64_t now, node const* range,
@@ -223,14 +224,13 @@ void thread_log::open_frame(name const* domain, node& own, details const& given,
   if (as != live::role::timed) plain_ = false;
   stack_[depth_].set_details(given);
   if (trace_) frame_fields_[depth_].take(fields_);
-  std::uint64_t const now = clock_.now();
-  charge_self_time(now);
+  std::uint64_t const now = end_stretch(clock_.now());
   fill_frame(depth_, domain, own, as, now);
   tell_journal(gpu::journal::type::entered, now, &own);
 }
 
 void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
-  charge_self_time(now);
+  now = end_stretch(now);
   frame closed = stack_[depth];
   if (!closed.has_details) closed.set_details({});
   live::frame const shown = shown_.frames[depth];
@@ -263,13 +263,33 @@ void thread_log::close_frame(std::uint32_t depth, std::uint64_t now) {
   }
 }
 
-// Self time is measured, not derived: it is the time for which a range was the innermost.
-void thread_log::charge_self_time(std::uint64_t now) noexcept {
+// Returns the time of the event. Reading the meter takes a moment, and is where the kernel is apt
+// to take the core away, so it belongs to the long stretch and not to the range that comes next.
+std::uint64_t thread_log::end_stretch(std::uint64_t now) noexcept {
+  if (charge_self_time(now)) charge_self_time(now = clock_.now());
+  return now;
+}
+
+// Self time is measured, not derived: it is the time for which a range was the innermost. Returns
+// whether the meter was read.
+bool thread_log::charge_self_time(std::uint64_t now) noexcept {
   std::uint64_t since = std::exchange(shown_.last_event_ns, now);
-  if (depth_ == 0) return;
-  if (shown_.frames[depth_ - 1].as != live::role::inherited && profiled().clip(since, now)) {
-    stack_[depth_ - 1].own->statistic.data->self_ns += now - since;
+  bool const is_read = meter_.needs_reading(elapsed(since, now));
+  pauses paused = is_read ? meter_.read(shown_, now, elapsed(since, now)) : pauses{};
+  if (!profiled().clip(since, now)) return is_read;
+  if (paused.all_ns() > now - since) paused = {};  // The window cuts this stretch.
+  if (depth_ == 0) {
+    shown_.outside_ranges.add(paused);
+  } else if (shown_.frames[depth_ - 1].as != live::role::inherited) {
+    live::statistic& innermost = *stack_[depth_ - 1].own->statistic.data;
+    innermost.self_ns += now - since;
+    innermost.paused.add(paused);
   }
+  for (std::uint32_t depth = 0; paused.queued_ns != 0 && depth < depth_; ++depth) {
+    if (shown_.frames[depth].as != live::role::timed) continue;
+    stack_[depth].own->statistic.data->all_queued_ns += paused.queued_ns;
+  }
+  return is_read;
 }
 
 // Unless it is empty, `event` also goes to the timeline.
@@ -310,6 +330,7 @@ void thread_log::add_messages(name const* domain, x3d2_prof_mpi_messages const& 
 
 void thread_log::add_call(node& row, std::uint64_t begin, std::uint64_t end) {
   tree_.add_duration(row, end - begin);
+  row.statistic.data->ends_ns += end;
   if (!is_in_present_slice(row, end)) courses_.start_slice(row, end, end - begin);
 }
 

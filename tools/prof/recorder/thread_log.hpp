@@ -98,6 +98,9 @@ class alignas(live::alignment) thread_log {
   live::thread& shown() const noexcept { return shown_; }
   live::thread_label& label() const noexcept { return shown_.label; }
 
+  /// For the edges of MPI calls: whether the last one was a poll that found nothing.
+  void set_polling(bool polling) noexcept { meter_.set_polling(polling); }
+
   /// Names a thread or a stream in the timeline.
   void announce_name(std::uint32_t track, std::string_view text, bool is_stream = false);
 
@@ -160,8 +163,10 @@ class alignas(live::alignment) thread_log {
     opened.has_details = false;
     if (given.is_counted()) opened.set_details(given);
     std::uint64_t const now = clock_.now_by_counter();
-    std::uint64_t const since = std::exchange(shown_.last_event_ns, now);
-    if (depth != 0) stack_[depth - 1].own->statistic.data->self_ns += elapsed(since, now);
+    std::uint64_t const stretch_ns = now - shown_.last_event_ns;
+    if (meter_.needs_reading(stretch_ns)) return -1;
+    shown_.last_event_ns = now;
+    if (depth != 0) stack_[depth - 1].own->statistic.data->self_ns += stretch_ns;
     fill_frame(depth, domain, *own, live::role::timed, now);
     return own->level;
   }
@@ -178,10 +183,15 @@ class alignas(live::alignment) thread_log {
     std::uint64_t const ns = elapsed(shown_.frames[depth].begin_ns, now);
     node& own = *closed.own;
     std::uint64_t* const bucket = own.bucket_for(ns);
-    if (!bucket || !is_in_present_slice(own, now)) return decline_pop(now);
+    std::uint64_t const stretch_ns = now - shown_.last_event_ns;
+    if (!bucket || !is_in_present_slice(own, now) || meter_.needs_reading(stretch_ns)) {
+      return decline_pop(now);
+    }
     set_depth(depth);
     last_closed_ = &own;
-    own.statistic.data->self_ns += elapsed(std::exchange(shown_.last_event_ns, now), now);
+    shown_.last_event_ns = now;
+    own.statistic.data->self_ns += stretch_ns;
+    own.statistic.data->ends_ns += now;
     own.add_duration(ns, *bucket);
     if (WithDetails && closed.has_details) add_details(own, closed.given, now - ns, now, {});
     return own.level;
@@ -204,7 +214,8 @@ class alignas(live::alignment) thread_log {
   void open_frame(name const* domain, node& own, details const& given, live::role as);
   void close_frame(std::uint32_t depth, std::uint64_t now);
   void close_gap(std::uint32_t depth);
-  void charge_self_time(std::uint64_t now) noexcept;
+  std::uint64_t end_stretch(std::uint64_t now) noexcept;
+  bool charge_self_time(std::uint64_t now) noexcept;
   void add_details(node const& row, details const& given, std::uint64_t begin, std::uint64_t end,
                    live::trace_event event);
   void add_messages(name const* domain, x3d2_prof_mpi_messages const& moved) noexcept;
@@ -225,10 +236,11 @@ class alignas(live::alignment) thread_log {
   node const* last_closed_ = nullptr;
   std::uint64_t declined_pop_ns_ = 0;
   std::optional<double> call_bytes_;  ///< Of the MPI call that is ending, for the timeline.
+  pause_meter meter_;
   unframed_ranges unframed_;
   trace_queue trace_;
   call_tree tree_;
-  course_keeper courses_{file_, shown_.label};
+  course_keeper courses_{file_};
   span_pool spans_;
   ended_threads ended_;
   packed_fields fields_;                     ///< Of the event at hand.

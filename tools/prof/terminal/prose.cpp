@@ -35,6 +35,7 @@ std::string notes_of(profile const& measured) {
   view_options const view;
   page out;
   add_settings(out, measured);
+  add_busy_warning(out, measured.run);
   add_memory_peaks(out, measured.memory, view.all);
   add_open_ranges(out, measured, view);
   add_imbalances(out, measured, view);
@@ -60,7 +61,8 @@ report_prose prose_of(profile const& measured, std::vector<std::string> const& s
 }
 
 report_prose prose_of(experiment const& before, experiment const& after,
-                      std::optional<verdict> const& judged) {
+                      std::optional<verdict> const& judged,
+                      std::optional<std::vector<label>> const& gone) {
   page sides;
   add_sides(sides, before, after);
   report_prose prose{command_text(after.front().run), sides.text(), {}, {}};
@@ -68,6 +70,13 @@ report_prose prose_of(experiment const& before, experiment const& after,
     page out;
     add_verdict(out, *judged, view_options{});
     prose.findings.push_back({out.text()});
+    prose.gate_failed = !judged->slower.empty();
+  }
+  if (gone) {
+    page out;
+    add_missing(out, *gone, view_options{});
+    prose.findings.push_back({out.text()});
+    prose.gate_failed |= !gone->empty();
   }
   return prose;
 }

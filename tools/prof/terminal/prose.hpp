@@ -12,6 +12,7 @@ inline constexpr char const* html_title = "Report (open in a browser): ";
 report_prose prose_of(profile const& measured, std::vector<std::string> const& sources = {});
 
 report_prose prose_of(experiment const& before, experiment const& after,
-                      std::optional<verdict> const& judged);
+                      std::optional<verdict> const& judged,
+                      std::optional<std::vector<label>> const& gone);
 
 }  // namespace x3d2::prof

@@ -101,6 +101,7 @@ void add_summary(page& out, profile shown, view_options const& view,
   if (!shown.run.user_notes.empty()) out.line("Noted: " + user_notes_text(shown.run));
   add_settings(out, shown);
   add_findings(out, findings_in(shown));
+  add_busy_warning(out, shown.run);
   add_mpi_advice(out, shown);
   view_options const remaining = narrow_to_range(out, shown, view);
   add_measured(out, std::move(shown), remaining);

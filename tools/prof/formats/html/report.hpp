@@ -18,6 +18,7 @@ struct report_prose {
 
   std::string title, heading, notes;
   std::vector<finding> findings;
+  bool gate_failed = false;
 };
 
 /// Takes a profile that is not flattened.

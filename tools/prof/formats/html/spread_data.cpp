@@ -57,7 +57,7 @@ void write_ranks(json_writer& out, profile const& job, chosen_rows const& rows) 
   time_splitter const splitter{job.tree};
   for (std::size_t column = 0; column < ranks; ++column) {
     rank_profile const& rank = *columns[column];
-    outside_ranges.push_back(static_cast<double>(rank.main_thread.outside_ranges_ns));
+    outside_ranges.push_back(static_cast<double>(rank.main_thread.work_ns()));
     for (auto const& [index, own] : own_times_of(job.tree, splitter, rank.figures)) {
       auto const place = places.find(index);
       if (place == places.end() || place->second >= rows_kept) continue;

@@ -20,6 +20,7 @@ static __typeof__(x3d2_prof_mpi_leave)* leave;
 static _Thread_local struct {
   struct x3d2_prof_mpi_call const* call;  ///< Null outside MPI.
   bool is_counted;
+  int const* answer;  ///< Null unless it is a poll.
   struct x3d2_prof_mpi_messages moved;
 } outermost;
 
@@ -51,20 +52,22 @@ static void load_recorder(void) {
 }
 
 // Returns whether it began.
-static bool begin_timing(struct x3d2_prof_mpi_call* call) {
+static bool begin_timing(struct x3d2_prof_mpi_call* call, word const* arguments) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (outermost.call) return false;
   pthread_once(&once, load_recorder);
   if (!enter || !enter(call)) return false;
   outermost.call = call;
   outermost.is_counted = false;
+  int const place = __atomic_load_n(&call->flag_argument, __ATOMIC_RELAXED);
+  outermost.answer = place == 0 ? NULL : (int const*)arguments[place];
   outermost.moved.count = 0;
   return true;
 }
 
 static void end_timing(bool const* began) {
   if (!*began) return;
-  leave(outermost.call, &outermost.moved);
+  leave(outermost.call, &outermost.moved, outermost.answer && *outermost.answer == 0);
   outermost.call = NULL;
 }
 
@@ -90,7 +93,8 @@ static int fail_without_mpi(struct symbol const* symbol) {
 int forward(struct symbol* symbol, void const* caller, word arguments[most_arguments]) {
   struct definition const real = find_definition(symbol, caller);
   if (!real.function) return fail_without_mpi(symbol);
-  bool const began __attribute__((cleanup(end_timing), unused)) = begin_timing(symbol->call);
+  bool const began __attribute__((cleanup(end_timing), unused)) =
+      begin_timing(symbol->call, arguments);
   if (!real.library || outermost.call != symbol->call || outermost.is_counted) {
     return call_with(real.function, arguments);
   }

@@ -11,6 +11,7 @@ extern "C" {
 struct x3d2_prof_mpi_call {
   char const* name;
   void const* interned;  ///< For the recorder's use. Null at first.
+  int flag_argument;     ///< Of a poll, the place of its answer. The recorder sets it.
 };
 
 /// What one call sent and received.
@@ -22,7 +23,7 @@ struct x3d2_prof_mpi_messages {
 /// Opens the call's range. Only if it returns true must x3d2_prof_mpi_leave follow.
 bool x3d2_prof_mpi_enter(struct x3d2_prof_mpi_call* call);
 void x3d2_prof_mpi_leave(struct x3d2_prof_mpi_call const* call,
-                         struct x3d2_prof_mpi_messages const* moved);
+                         struct x3d2_prof_mpi_messages const* moved, bool found_nothing);
 
 #ifdef __cplusplus
 }

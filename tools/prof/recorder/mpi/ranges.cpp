@@ -1,6 +1,6 @@
 // The recorder's side of `run --mpi`: each call becomes a range in the domain MPI.
 #include "recorder/mpi/hooks.h"
-#include "recorder/mpi/readings.hpp"
+#include "recorder/mpi/polls.hpp"
 #include "recorder/process.hpp"
 
 namespace x3d2::prof::recorder {
@@ -10,6 +10,7 @@ name const& name_of(x3d2_prof_mpi_call& call) {
   if (!live::observe(call.interned)) {
     static allowance despite_runaway_names;
     name const& domain = intern(nullptr, mpi_domain, &despite_runaway_names);
+    live::publish(call.flag_argument, flag_argument_of(call.name));
     live::publish<void const*>(call.interned, &intern(&domain, call.name, &despite_runaway_names));
   }
   return *static_cast<name const*>(live::observe(call.interned));
@@ -25,17 +26,17 @@ extern "C" bool x3d2_prof_mpi_enter(x3d2_prof_mpi_call* call) {
     name const& label = name_of(*call);
     if (!label.domain) return false;  // Past the limit on names.
     if (log.try_push(label.domain, label, {}) < 0) log.push(label.domain, label, {});
-    take_readings_if_due(log.shown());
+    log.set_polling(false);
     return true;
   });
 }
 
 extern "C" void x3d2_prof_mpi_leave(x3d2_prof_mpi_call const* call,
-                                    x3d2_prof_mpi_messages const* moved) {
+                                    x3d2_prof_mpi_messages const* moved, bool found_nothing) {
   with_log([&](thread_log& log) {
     name const* const domain = static_cast<name const*>(call->interned)->domain;
     log.pop_call(domain, *moved);
-    log.shown().mpi.in_calls.add(take_readings_if_due(log.shown()));
+    log.set_polling(found_nothing);
   });
 }
 

@@ -19,7 +19,7 @@
 // mpif.h and the mpi module link to the first two Fortran names, and mpi_f08 to the rest. Names
 // with no underscore at the end are left alone, since a program's own C function may have one.
 #define CALL(name, pattern, c_parameters, c_arguments, lower, parameters, arguments) \
-  static struct x3d2_prof_mpi_call call_##name = {#name, NULL};                      \
+  static struct x3d2_prof_mpi_call call_##name = {#name, NULL, 0};                   \
   WRAPPER(name, name, pattern, c_parameters, c_arguments)                            \
   WRAPPER(P##name, name, pattern, c_parameters, c_arguments)                         \
   WRAPPER(lower##_, name, pattern_none, parameters, arguments)                       \
