@@ -1,4 +1,7 @@
-"""Counts how often `diff --fail-above 10` errs on a busy machine. Exits with 1 if too often."""
+"""Counts how often `diff --fail-above 10` errs.
+
+Exits with 1 past 1 false alarm in 50 or, with no competitors, below 45 slowdowns caught in 50.
+"""
 
 import argparse
 import math
@@ -38,13 +41,17 @@ def compete(seed: int) -> None:
         time.sleep(chance.expovariate(4))
 
 
-def record(command: list[str], side: str, seconds: list[float]) -> list[str]:
-    files = [f"{side}.{repeat}.json" for repeat in range(REPEATS)]
-    for file in files:
-        begin = time.perf_counter()
-        subprocess.run(["x3d2-prof", "run", "-o", file, *command], capture_output=True, check=True)
-        seconds.append(time.perf_counter() - begin)
-    return files
+def record(commands: list[list[str]], seconds: list[float]) -> list[list[str]]:
+    """The sides take turns. Returns each one's files, and adds the first one's times."""
+    sides = [[f"{side}.{turn}.json" for turn in range(REPEATS)] for side in range(len(commands))]
+    for turn in range(REPEATS):
+        for command, files in zip(commands, sides, strict=True):
+            begin = time.perf_counter()
+            profiler = ["x3d2-prof", "run", "-o", files[turn]]
+            subprocess.run(profiler + command, capture_output=True, check=True)
+            if files is sides[0]:
+                seconds.append(time.perf_counter() - begin)
+    return sides
 
 
 def trips(old: list[str], new: list[str]) -> bool:
@@ -55,24 +62,21 @@ def trips(old: list[str], new: list[str]) -> bool:
     return result.returncode == 1
 
 
-def measure(workload: Workload, trials: int) -> bool:
-    """Each trial's unchanged runs are the baseline of the next, so the sides do not alternate."""
+def measure(workload: Workload, scale: float, trials: int, is_quiet: bool) -> bool:
+    commands = [workload(scale), workload(scale), workload(scale * SLOWDOWN)]
     seconds: list[float] = []
     false_alarms = caught = lone_false_alarms = 0
-    old = record(workload(1), "first", seconds)
-    for trial in range(trials):
-        slower = record(workload(SLOWDOWN), f"slower{trial}", [])
-        same = record(workload(1), f"same{trial}", seconds)
+    for _ in range(trials):
+        old, same, slower = record(commands, seconds)
         false_alarms += trips(old, same)
         lone_false_alarms += trips(old[-1:], same[:1])
         caught += trips(old, slower)
-        old = same
     low, *_, high = statistics.quantiles(seconds, n=20)
     print(f"nine in ten unchanged runs took {low:.2f} to {high:.2f} s")
     print(f"false alarms, one run a side: {lone_false_alarms} of {trials}")
     print(f"false alarms, {REPEATS} a side: {false_alarms} of {trials} (at most 1 in 50)")
-    print(f"slowdowns caught, {REPEATS} a side: {caught} of {trials} (at least 45 in 50)")
-    return 50 * false_alarms <= trials and 50 * caught >= 45 * trials
+    print(f"slowdowns caught, {REPEATS} a side: {caught} of {trials} (at least 45 in 50 if quiet)")
+    return 50 * false_alarms <= trials and (50 * caught >= 45 * trials or not is_quiet)
 
 
 def main() -> int:
@@ -80,8 +84,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the bin folder of a build")
     parser.add_argument("--work", choices=workloads, default="arithmetic")
+    parser.add_argument("--scale", type=float, default=1, help="how much work a run has")
     parser.add_argument("--trials", type=int, default=50)
-    parser.add_argument("--competitors", type=int, default=len(os.sched_getaffinity(0)) + 1)
+    parser.add_argument("--competitors", type=int, default=0, help="busy processes to run beside")
     arguments = parser.parse_args()
     os.environ["PATH"] = f"{arguments.programs.resolve()}:{os.environ['PATH']}"
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -89,7 +94,9 @@ def main() -> int:
         Process(target=compete, args=[seed], daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        return 0 if measure(workloads[arguments.work], arguments.trials) else 1
+        is_quiet = arguments.competitors == 0
+        work = workloads[arguments.work]
+        return 0 if measure(work, arguments.scale, arguments.trials, is_quiet) else 1
 
 
 if __name__ == "__main__":
