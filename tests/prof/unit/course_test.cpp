@@ -170,6 +170,9 @@ TEST_F(slower, is_silent_on_what_the_run_does_not_feel_and_on_waits_in_mpi) {
   grows.tree.rows[1].id = {"MPI", "MPI_Wait"};
   EXPECT_EQ(find_slower_over_time(grows).at(0).range.name, "step");
   EXPECT_TRUE(find_slower_over_time(grows).at(0).waits_in_mpi);
+  profile busy = grows;
+  busy.run.scheduled = {busy.run.duration_ns, busy.run.duration_ns};
+  EXPECT_TRUE(find_slower_over_time(busy).empty());
   grows.run.duration_ns *= 20;
   EXPECT_TRUE(find_slower_over_time(grows).empty());
 }

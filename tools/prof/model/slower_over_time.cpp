@@ -154,16 +154,17 @@ std::vector<slower_over_time> find_slower_over_time(profile const& measured) {
     auto const& row = rows[index];
     // A wait in MPI grows because some rank's work does.
     auto growth = is_mpi_call(row.id) ? std::nullopt : growth_of(row, measured);
-    auto const measured_loss_ns = [&] {
-      return points{row.measured.over_time, points::time::as_measured}.lost_ns();
-    };
-    if (is_mpi_call(row.id)) lost_in_mpi_ns[index] = measured_loss_ns();
+    if (is_mpi_call(row.id)) {
+      lost_in_mpi_ns[index] = points{row.measured.over_time, points::time::as_measured}.lost_ns();
+    }
     double lost_ns = lost_inside_ns[index];
     if (growth && lost_ns < growth->lost_ns / 2) {
       lost_ns = growth->lost_ns;
       if (row.parent != row_tree::root && paths[row.id] > 1) growth->inside = rows[row.parent].id;
-      growth->waits_in_mpi = lost_in_mpi_ns[index] >= measured_loss_ns() / 2;
-      found.push_back(std::move(*growth));
+      growth->waits_in_mpi = lost_in_mpi_ns[index] >= lost_ns / 2 ||
+                             row.measured.paused.polling_ns > row.measured.total_ns / 2;
+      // Waiting also grows when another rank begins to queue for a core.
+      if (!growth->waits_in_mpi || !was_busy(measured.run)) found.push_back(std::move(*growth));
     }
     if (row.parent == row_tree::root) continue;
     lost_inside_ns[row.parent] += lost_ns;
