@@ -20,7 +20,7 @@ def diagnose(monkeypatch):
         if case.ranks:
             tool("mpirun")
         scenes = program("prof_rank_scenes" if case.ranks else "prof_thread_scenes")
-        return findings(case, scenes.parent, MPI_SETTINGS)
+        return findings(case, scenes.parent, MPI_SETTINGS | {"SCENES_BY_CPU_TIME": "1"})
 
     return findings_of
 
@@ -36,8 +36,8 @@ def diagnose(monkeypatch):
     ],
 )
 def test_the_true_finding_is_the_only_one(diagnose, name):
-    (given,) = diagnose(BY_NAME[name])
-    assert re.match(BY_NAME[name].finding, given)
+    given = diagnose(BY_NAME[name])
+    assert len(given) == 1 and re.match(BY_NAME[name].finding, given[0]), given
 
 
 @pytest.mark.parametrize(

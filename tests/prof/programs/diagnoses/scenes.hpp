@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
+#include <ctime>
 #include <initializer_list>
 #include <string_view>
 
@@ -15,13 +17,24 @@ struct range {
   ~range() { nvtxRangePop(); }
 };
 
-/// A fixed amount of arithmetic. A unit takes about a millisecond.
-[[gnu::noinline]] inline void compute(double units) {
+inline double cpu_milliseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
+}
+
+inline void multiply(long times) {
   std::uint64_t state = 1;
-  for (auto left = static_cast<long>(units * 600'000); left > 0; --left) {
-    state = (state ^ state >> 29) * 0x9e3779b97f4a7c15U;
-  }
+  for (; times > 0; --times) state = (state ^ state >> 29) * 0x9e3779b97f4a7c15U;
   asm volatile("" ::"r"(state));
+}
+
+/// A fixed amount of arithmetic, of about a millisecond a unit. Tests ask for that much CPU time
+/// instead, which holds on a core whose speed drifts.
+[[gnu::noinline]] inline void compute(double units) {
+  static bool const by_cpu_time = std::getenv("SCENES_BY_CPU_TIME") != nullptr;
+  if (!by_cpu_time) return multiply(static_cast<long>(units * 600'000));
+  for (double const end = cpu_milliseconds() + units; cpu_milliseconds() < end;) multiply(20'000);
 }
 
 inline void work(char const* name, double units) {
