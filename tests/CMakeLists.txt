@@ -13,8 +13,9 @@ find_program(X3D2_NVTX_PYTHON python3 HINTS "${PROJECT_SOURCE_DIR}/build/python/
              VALIDATOR has_pytest NO_CACHE)
 
 # Adds one pytest file as one CTest test. conftest.py exits with 77 if any of its cases skipped.
+# A TIMED test draws conclusions from how long things take, so no other test runs beside it.
 function(x3d2_nvtx_add_pytest file)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg TIMED "" "LABELS;ENVIRONMENT")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   string(REGEX REPLACE "^test_(.*)\\.py$" "${folder}.\\1" name "${file}")
   if(X3D2_NVTX_PYTHON)
@@ -32,7 +33,7 @@ function(x3d2_nvtx_add_pytest file)
   if(X3D2_NVTX_HAS_FORTRAN)
     list(APPEND arg_ENVIRONMENT "FC=${CMAKE_Fortran_COMPILER}")
   endif()
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 RUN_SERIAL ${arg_TIMED}
                        LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
   # Some fill the GPU's memory, some compare times on it, and Nsight Compute needs it to itself.
   if(folder STREQUAL "gpu" OR "gpu" IN_LIST arg_LABELS)
