@@ -83,11 +83,13 @@ def test_even_threads_get_no_finding_though_some_share_a_core(ending):
 def test_threads_that_follow_one_another_are_told_apart_in_a_profile_that_does_not_grow():
     def script(brief):
         many = f"repeat {brief} {{ thread {{ push task compute 3 pop }} }}"
-        return actor(f"{many} thread {{ name long push task compute 200 pop }} {many}")
+        # The long one comes late: one that leaves no later than the mean thread may be spinning.
+        long = "thread { name long push task compute 200 pop }"
+        return actor(f"{many} {many} {many} {long} {many}")
 
-    record(script(5))
+    record(script(3))
     small = Path("p.json").stat().st_size
-    profile, summary = record(script(100))
+    profile, summary = record(script(50))
     assert profile["threads"][0]["threads"] == 201
     assert re.search(r"Slowest thread: .*\(long\).* in task, .* other 200", summary)
     assert profile["threads"][0]["work_ns"] == rows(profile)["task"]["self_ns"]

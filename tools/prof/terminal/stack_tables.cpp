@@ -51,7 +51,7 @@ void add_parts(table& shown, page const& out, std::string name, ns_by_part const
 
 void add_callers(page& out, ns_by_stack const& stacks, view_options const& view) {
   constexpr std::size_t most_callers = 3, most_chains = 3;
-  constexpr double least_share = 0.01;
+  constexpr double least_shown_share = 0.01;
   bool const any_caller = std::any_of(stacks.begin(), stacks.end(), [](auto const& each) {
     return each.first.functions.size() > 1;
   });
@@ -64,7 +64,7 @@ void add_callers(page& out, ns_by_stack const& stacks, view_options const& view)
         {std::move(name), duration_text(ns), percent_text(ratio(ns, all_ns)), std::move(further)});
   };
   auto const is_shown = [&](std::size_t place, std::size_t most, std::uint64_t ns) {
-    return view.all || (place < most && ratio(ns, all_ns) >= least_share);
+    return view.all || (place < most && ratio(ns, all_ns) >= least_shown_share);
   };
   std::vector<called_function> const all = callers_in(stacks, most_callers);
   for (bool const works : {true, false}) {
