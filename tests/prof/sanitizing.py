@@ -14,17 +14,20 @@ LEFT_OUT = {
         "test_errno_handlers_and_the_signal_mask",
         "test_a_sudden_end_loses_nothing[raise 11",
     ],
-    "Their own code is sampled": ["test_without_debug_information_there_are_functions"],
-    "Open MPI leaks, in plug-ins that it unloads and that no suppression can therefore name": [
-        "test_ranks_store_their_own_profiles_and_merge",
-        "test_the_launcher_may_run_under_x3d2_prof",
-        "test_the_samples_of_ranks_add_up",
-        "test_with_mpi_times_the_samples_of_waiting",
+    "They have an alternate stack of their own, and need more than a tiny one": [
+        "test_a_program_keeps_its_alternate_stack",
+        "test_a_stack_with_no_room_for_a_signal_is_sampled[small_fiber",
+    ],
+    "Their own code is sampled, and their qsort compares each pair once more": [
+        "test_without_debug_information_there_are_functions",
+        "test_threads_shorter_than_the_period",
+        "test_stacks_pass_through_callbacks",
     ],
     "The preset builds neither the examples nor Fortran": [
         "test_two_jacobi_jobs",
         "test_the_hot_line_of_the_cpu_jacobi",
         "test_fortran_procedures_have_their_names",
+        "test_fortran_has_its_callers",
     ],
     "They are slow, and others run the same code": [
         "test_names_past_the_limit_are_folded",

@@ -28,7 +28,6 @@ foreach(form IN ITEMS nvtx nvtx_compiled)
     target_compile_definitions(${half}_${form} PRIVATE
                                "PLUGIN_PATH=\"$<TARGET_FILE:plugin_module_${form}>\"")
     target_link_libraries(${half}_${form} PRIVATE x3d2::${form} GTest::gmock fmt::fmt-header-only)
-    add_dependencies(${half}_${form} plugin_module_${form})
   endforeach()
 endforeach()
 
@@ -39,6 +38,7 @@ function(add_unit_tests name prefix first_form second_form)
   target_link_libraries(${name} PRIVATE x3d2::nvtx_testing linked_module_${first_form}
     unit_support first_half_${first_form} second_half_${second_form} compiled_out_module
     Threads::Threads)
+  add_dependencies(${name} plugin_module_${second_form})
   target_link_options(${name} PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc")
   gtest_discover_tests(${name} TEST_PREFIX ${prefix} DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS unit TIMEOUT 120)

@@ -34,7 +34,7 @@ add_sampled_program(undisturbed.cpp Threads::Threads ${CMAKE_DL_LIBS})
 # Binding a symbol at its first call takes more stack than its smallest fiber has.
 target_link_options(sampled_undisturbed PRIVATE LINKER:-z,now)
 if(MPI_CXX_FOUND)
-  add_sampled_program(ranks.cpp sampled_ranges MPI::MPI_CXX)
+  add_sampled_program(ranks.cpp sampled_ranges unsanitized_mpi)
 endif()
 if(X3D2_NVTX_HAS_FORTRAN)
   add_sampled_program(procedures.f90)

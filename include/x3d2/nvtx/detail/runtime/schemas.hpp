@@ -84,7 +84,7 @@ class packed_fields {
       while (text_size < bytes.size()) text_size *= 2;
       layout.text_size = text_size;
       // To NVTX, a size of zero means a pointer.
-      if (bytes.empty()) bytes = {reinterpret_cast<char const*>(&nothing), sizeof nothing};
+      if (bytes.empty()) bytes = {reinterpret_cast<char const*>(&nothing), sizeof(void*)};
     }
     if (has_memory()) std::memcpy(data_ + data_size_, bytes.data(), bytes.size());
     data_size_ += text_size != 0 ? (text_size + 7) / 8 * 8 : 8;
