@@ -1,6 +1,7 @@
 """The library and the C API on Windows: built with MinGW, and run under Wine."""
 
 import os
+import subprocess
 
 import pytest
 from harness import SOURCE_DIR, run, tool
@@ -27,7 +28,12 @@ def wine(tmp_path_factory):
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml=",
     }
-    run(launcher, "wineboot", "--init", env=own)
+    # Wine's services stay up, or each program would start them anew and wait for them to end. They
+    # keep their output open, so it is not captured.
+    (folder / "prefix").mkdir()
+    for command in ([tool("wineserver"), "--persistent=60"], [launcher, "wineboot", "--init"]):
+        unread = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        subprocess.run(command, env=os.environ | own, check=True, **unread)
 
     def start(*command, **variables):
         result = run(launcher, *command, env=own | variables, cwd=folder)

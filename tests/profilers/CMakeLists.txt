@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>) # Nothing here is timed.
 add_executable(annotated_program annotated_program.cpp)
 target_link_libraries(annotated_program PRIVATE x3d2::nvtx fmt::fmt Threads::Threads)
 add_executable(named_things named_things.cpp)

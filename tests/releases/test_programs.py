@@ -38,7 +38,7 @@ def build(request, tmp_path_factory):
         f"-DNVTX3_ROOT={os.environ['NVTX3_INCLUDE_DIR']}",
         f"-DCMAKE_CXX_STANDARD={os.environ['CXX_STANDARD']}",
         "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
-        "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1",
+        "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O0",
     ]
     run(CMAKE, "-S", PROJECT, "-B", folder, *options, *BUILDS[request.param])
     return folder, request.param != "off"

@@ -178,6 +178,7 @@ set_property(SOURCE command/main.cpp PROPERTY COMPILE_DEFINITIONS
 option(X3D2_PROF_UNITY_BUILD "Quicker for a first build of x3d2-prof, and slower after an edit" ON)
 foreach(target IN ITEMS x3d2_prof_charging x3d2_prof_model x3d2_prof_core x3d2-prof)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${X3D2_PROF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>) # -O3 compiles a third slower.
   get_target_property(sources ${target} SOURCES)
   # The tests of a build without libdw put another file in the place of these.
   list(REMOVE_ITEM sources system/symbols.cpp system/symbols_missing.cpp system/unwinder.cpp)

@@ -5,6 +5,7 @@ add_executable(prof_sampling_tests
   "${PROJECT_SOURCE_DIR}/tools/prof/system/symbols_missing.cpp")
 target_include_directories(prof_sampling_tests PRIVATE "${x3d2_nvtx_BINDINGS_DIR}")
 target_link_libraries(prof_sampling_tests PRIVATE x3d2_prof_core x3d2::nvtx3 GTest::gmock_main)
+target_compile_options(prof_sampling_tests PRIVATE -O0)
 add_test(NAME sampling.unit COMMAND prof_sampling_tests)
 set_tests_properties(sampling.unit PROPERTIES LABELS sampling)
 
