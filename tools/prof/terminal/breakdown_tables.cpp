@@ -133,7 +133,9 @@ void add_split(page& out, breakdown const& split, profile const& shown, view_opt
     out.line(formatted("The {} with the most and the least are shown; --all shows the others.",
                        words.plural));
   }
-  if (view.by != split_by::category) out.line("Work is a range's own time, less its waiting.");
+  if (view.by != split_by::category) {
+    out.line("Work is a range's own time, with any sleep, less its waiting for MPI or the GPU.");
+  }
   if (view.by != split_by::thread) return;
   if (!view.under.empty()) out.line("A thread's work includes calls of the same name elsewhere.");
   if (!shown.ranks.empty())
