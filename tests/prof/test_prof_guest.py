@@ -17,6 +17,7 @@ def guest(case, status=0, env=None):
     return load("p.json"), result.stderr
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("flags", [[], ["--trace", "t.json"], ["--sample", "--mpi"]])
 def test_a_leak_checker_finds_nothing_of_the_recorders_even_after_a_fork(flags):
     Path("raw.c").write_text(

@@ -61,7 +61,8 @@ def test_flat_sorts_by_self_time_and_counts_recursion_once():
     script = "push top push f push g push f sleep 200 pop pop pop sleep 20 pop"
     profile, summary = record(actor(script), "--flat", "--csv", "p.csv")
     outer, inner = (rows(profile)[path]["total_ns"] for path in ("top > f", "top > f > g > f"))
-    assert [line.split()[0] for line in summary.splitlines()[3:6]] == ["f", "top", "g"]
+    table = summary.partition("\nRange ")[2].splitlines()
+    assert [line.split()[0] for line in table[1:4]] == ["f", "top", "g"]
     assert cells(summary, "f")[:2] == ["2", f"{outer / MS:.0f} ms"]
     row = read_csv("p.csv")[":f"]
     assert int(row["Outermost Time (ns)"]) == outer
