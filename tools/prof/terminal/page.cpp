@@ -110,8 +110,7 @@ void page::fit_to_screen(std::function<void(page&)> const& fill) {
   }
 }
 
-bool page::has_room_for(std::string_view minor_table) {
-  constexpr std::size_t crowded_percent = 70;
+bool page::has_room_for(std::string_view minor_table, std::size_t crowded_percent) {
   if (percent_of_rows_ > crowded_percent) return true;
   omitted_tables_.emplace_back(minor_table);
   return false;

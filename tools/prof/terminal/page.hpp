@@ -42,7 +42,8 @@ class page {
   void fit_to_screen(std::function<void(page&)> const& fill);
 
   /// Whether a table of minor interest may be added. If not, it is named among what was left out.
-  bool has_room_for(std::string_view minor_table);
+  /// It goes once the tables are down to that share of their rows.
+  bool has_room_for(std::string_view minor_table, std::size_t crowded_percent = 70);
 
   std::size_t width() const { return width_; }
 

@@ -55,7 +55,8 @@ void add_callers(page& out, ns_by_stack const& stacks, view_options const& view)
   bool const any_caller = std::any_of(stacks.begin(), stacks.end(), [](auto const& each) {
     return each.first.functions.size() > 1;
   });
-  if (!any_caller || !out.has_room_for("callers")) return;
+  constexpr std::size_t crowded_percent = 80;  // The callers go before the functions do.
+  if (!any_caller || !out.has_room_for("callers", crowded_percent)) return;
   std::uint64_t const all_ns = times_of(stacks).total_ns();
   table shown{{{"Function and its callers"}, {"CPU time"}, {"Share"}, {"Called from", true, 1}},
               {}};
