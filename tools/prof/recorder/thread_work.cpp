@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <utility>
@@ -41,6 +42,8 @@ std::optional<scheduling> scheduling_of(std::uint32_t thread_id) noexcept {
 
 pauses pause_meter::read(live::thread& thread, std::uint64_t now, std::uint64_t ns) noexcept {
   constexpr std::uint64_t longest_bare_loop_ns = 2'000;
+  // In a virtual machine, going to sleep and waking again can take over 50 us of CPU time.
+  constexpr std::uint64_t longest_wake_ns = 200'000;
   // Telling sleep from queueing takes microseconds, so a shorter pause passes for sleep.
   constexpr std::uint64_t least_queueing_ns = 500'000;
 
@@ -52,7 +55,8 @@ pauses pause_meter::read(live::thread& thread, std::uint64_t now, std::uint64_t 
   std::uint64_t const paused_ns = is_first || running_ns == 0 ? 0 : std::min(ns, gained_ns);
   thread.scheduled.running_ns = running_ns;
   off_core_ns_ += gained_ns;
-  if (brief_ns_ == 0 && !is_first && ns - paused_ns < least_pause_ns) return {0, 0, ns};
+  bool const only_paused = ns - paused_ns < std::clamp(paused_ns, least_pause_ns, longest_wake_ns);
+  if (brief_ns_ == 0 && !is_first && only_paused) return {0, 0, ns};
   set_polling(false);
 
   // Unless the thread is new, what it queued for before its first event must be set aside.
