@@ -171,11 +171,11 @@ def measure_gpu() -> None:
 def measure_sampling() -> None:
     for threads in (1, 2):
         os.environ["OMP_NUM_THREADS"] = str(threads)
-        # Reading the modules' symbols has a fixed cost, which is what the shorter loop shows.
-        for iterations, most in ((3000, math.inf), (15000, 1.05)):
+        # The shorter loop shows the fixed costs.
+        for iterations in (3000, 15000):
             name = f"--sample, {threads} thread(s), {iterations} iterations"
             backend = f"cpu --size 512 --iterations {iterations}"
-            measure_slowdown(name, [*PROFILE, "--sample", "--"], "fused", 31, most, backend)
+            measure_slowdown(name, [*PROFILE, "--sample", "--"], "fused", 31, 1.05, backend)
     del os.environ["OMP_NUM_THREADS"]
 
 

@@ -150,6 +150,21 @@ TEST_F(sample_store, grows_with_distinct_stacks_and_not_with_samples) {
   EXPECT_EQ(result.samples.count_of(times_of(result.samples.stacks).total_ns()), 20'000U);
 }
 
+TEST_F(sample_store, leaves_a_few_stacks_for_a_second_but_not_a_backlog) {
+  constexpr std::uint64_t ms = 1'000'000;
+  sample_file command = collector();
+  auto const unwound_after = [&](int added, std::uint64_t now_ns) {
+    for (int count = 0; count < added; ++count) add_with_stack(1, 7);
+    EXPECT_FALSE(command.collect_stacks_if_due(now_ns));
+    return stacks().tallies.entries[0].count;
+  };
+  EXPECT_EQ(unwound_after(10, 5000 * ms), 0U);
+  EXPECT_EQ(unwound_after(10, 5999 * ms), 0U);
+  EXPECT_EQ(unwound_after(10, 6000 * ms), 30U);
+  EXPECT_EQ(unwound_after(256, 6050 * ms), 30U);
+  EXPECT_EQ(unwound_after(1, 6100 * ms), 287U);
+}
+
 TEST_F(sample_store, keeps_samples_that_found_no_slot_and_says_so) {
   file().processes = 1;
   for (int count = 0; count < 1524; ++count) add_with_stack(1, 7);

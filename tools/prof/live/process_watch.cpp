@@ -33,7 +33,7 @@ bool process_watch::poll() noexcept {
     if (search) read_memory_peaks();
     bool const any_events = drain_events();
     if (search && failure_.empty()) fold_ended();
-    return samples_.collect_stacks() || any_events;
+    return samples_.collect_stacks_if_due(now) || any_events;
   } catch (std::exception const& error) {
     failure_ = cause_of(error);
     return false;

@@ -250,9 +250,24 @@ sampling::file_with_stacks* sample_file::with_stacks() const {
   return reinterpret_cast<sampling::file_with_stacks*>(mapped_->data());
 }
 
-bool sample_file::collect_stacks() {
+stack_collector* sample_file::collector() {
   if (!collector_ && with_stacks()) collector_.emplace(*with_stacks());
-  return collector_ && collector_->collect();
+  return collector_ ? &*collector_ : nullptr;
+}
+
+void sample_file::collect_stacks() {
+  if (auto* const stacks = collector()) stacks->collect();
+}
+
+bool sample_file::collect_stacks_if_due(std::uint64_t now_ns) {
+  constexpr std::uint64_t period_ns = 1'000'000'000;
+  auto* const stacks = collector();
+  if (!stacks) return false;
+  if (!last_collection_ns_) last_collection_ns_ = now_ns;
+  if (now_ns - *last_collection_ns_ < period_ns && !stacks->has_backlog()) return false;
+  last_collection_ns_ = now_ns;
+  stacks->collect();
+  return stacks->has_backlog();
 }
 
 void sample_file::read(profile& into) const {

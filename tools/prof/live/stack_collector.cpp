@@ -29,15 +29,20 @@ stack_collector::stack_collector(sampling::file_with_stacks& file)
         return path == "[vdso]" || is_unchanged(counts, module) ? path : "";
       }} {}
 
-bool stack_collector::collect() {
-  std::size_t filled = 0;
+void stack_collector::collect() {
   for (std::size_t index = 0; index < tables_.slots.size(); ++index) {
     if (live::observe(tables_.slot_states[index]) != sampling::slot_filled) continue;
     count(tables_.slots[index]);
     live::publish(tables_.slot_states[index], sampling::slot_free);
-    ++filled;
   }
-  return filled > tables_.slots.size() / 8;
+}
+
+bool stack_collector::has_backlog() const {
+  std::size_t filled = 0;
+  for (auto const& state : tables_.slot_states) {
+    filled += live::observe(state) == sampling::slot_filled;
+  }
+  return filled > tables_.slots.size() / 4;
 }
 
 void stack_collector::count(sampling::stack_copy const& copy) {

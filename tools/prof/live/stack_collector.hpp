@@ -13,8 +13,11 @@ class stack_collector {
  public:
   explicit stack_collector(sampling::file_with_stacks& file);
 
-  /// Goes over the slots once. Returns whether so many were filled that they may soon run out.
-  bool collect();
+  /// Goes over the slots once.
+  void collect();
+
+  /// Whether so many slots are filled that they may soon run out.
+  bool has_backlog() const;
 
  private:
   void count(sampling::stack_copy const& copy);
