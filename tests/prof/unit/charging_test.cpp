@@ -83,6 +83,21 @@ TEST(gpu_wait, on_a_full_queue_leaves_out_what_the_call_always_costs) {
   EXPECT_EQ(gpu["is_full"].wait_ns, 19'000 * us);
 }
 
+TEST(gpu_wait, is_not_shortened_by_a_few_held_calls_in_which_no_work_ended) {
+  machine gpu;
+  warm_up(gpu);
+  auto const record_event = [&](std::uint64_t time) {
+    gpu.call("cuEventRecord", [&] { gpu.pass(time); });
+  };
+  record_event(5);
+  gpu.launch(1000);
+  for (int call = 0; call < 5; ++call) record_event(50);
+  gpu.launch(1000);
+  gpu.in("is_full", [&] { record_event(1000); });
+  gpu.finish();
+  EXPECT_NEAR(static_cast<double>(gpu["is_full"].wait_ns), 995 * us, 3 * us);
+}
+
 TEST(gpu_wait, is_polling_until_ready_and_not_a_look_between_pieces_of_work) {
   machine gpu;
   warm_up(gpu);

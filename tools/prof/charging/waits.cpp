@@ -6,14 +6,6 @@
 
 namespace x3d2::prof::charging {
 
-std::uint64_t wait_judge::usual_cost::ns() const noexcept {
-  auto sorted = latest_ns_;
-  std::size_t const count = std::min(count_, sorted.size());
-  if (count == 0) return 0;
-  std::nth_element(sorted.data(), sorted.data() + (count - 1) / 2, sorted.data() + count);
-  return sorted[(count - 1) / 2];
-}
-
 wait_judge::backlog wait_judge::begin(known_call const& call) {
   while (!unfinished_.empty() && unfinished_.top().first <= call.begin_ns) unfinished_.pop();
   backlog const ahead{unfinished_.empty() ? never : unfinished_.top().second, last_end_ns_};
@@ -40,11 +32,14 @@ std::uint64_t wait_judge::wait_ns(known_call const& call, backlog ahead) {
                                        : elapsed(std::max(freed_ns, call.work_begin_ns),
                                                  std::min(call.last_end_ns, call.end_ns));
   if (costs_.size() == most_costs) costs_.clear();  // A program may make graphs without end.
-  usual_cost& cost = costs_[{call.function, call.graph}];
+  std::uint64_t& cost_ns = costs_[{call.function, call.graph}];
   // Before the GPU's first work, any call may be the one that starts CUDA.
   bool const has_started = ahead.last_end_ns != 0;
-  if (has_started && (for_earlier_ns == 0 || ns < cost.ns())) cost.add(ns - for_own_ns);
-  std::uint64_t const cost_ns = cost.ns(), beyond_ns = elapsed(cost_ns, ns);
+  if (has_started && (for_earlier_ns == 0 || ns < cost_ns)) {
+    // It rises only slowly, since on a full queue a held call can pass for a free one.
+    cost_ns = std::min(ns - for_own_ns, cost_ns == 0 ? never : cost_ns + cost_ns / 16 + 1);
+  }
+  std::uint64_t const beyond_ns = elapsed(cost_ns, ns);
   return beyond_ns > cost_ns / 2 + jitter_ns ? std::min(for_earlier_ns + for_own_ns, beyond_ns) : 0;
 }
 

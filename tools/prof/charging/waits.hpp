@@ -4,7 +4,6 @@
 // What the same function usually takes when nothing holds it up is not waiting.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <map>
 #include <queue>
@@ -27,21 +26,11 @@ class wait_judge {
   std::uint64_t wait_ns(known_call const& call, backlog ahead);
 
  private:
-  /// The latest times of a function's calls that nothing held up.
-  class usual_cost {
-   public:
-    void add(std::uint64_t ns) noexcept { latest_ns_[count_++ % latest_ns_.size()] = ns; }
-    std::uint64_t ns() const noexcept;
-
-   private:
-    std::array<std::uint64_t, 5> latest_ns_{};
-    std::size_t count_ = 0;
-  };
-
   using ends = std::pair<std::uint64_t, std::uint64_t>;  ///< The last and the first of a launch.
   std::priority_queue<ends, std::vector<ends>, std::greater<>> unfinished_;
   std::uint64_t last_end_ns_ = 0;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, usual_cost> costs_;  ///< By function and graph.
+  /// By function and graph: what a call takes when nothing holds it up.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> costs_;
 };
 
 }  // namespace x3d2::prof::charging
