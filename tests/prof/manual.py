@@ -3,9 +3,13 @@
 import os
 import re
 
-from harness import BUILD_DIR, MPI_SETTINGS, SOURCE_DIR
+from harness import BUILD_DIR, MPI_SETTINGS, SOURCE_DIR, run
 
 SHELL_SETTINGS = MPI_SETTINGS | {"PATH": f"{BUILD_DIR / 'bin'}:{os.environ['PATH']}"}
+
+
+def shell(line, status=0):
+    return run("sh", "-c", line, env=SHELL_SETTINGS, status=status).stdout
 
 
 def section(page, heading):

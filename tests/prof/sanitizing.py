@@ -24,7 +24,6 @@ LEFT_OUT = {
         "test_stacks_pass_through_callbacks",
     ],
     "The preset builds neither the examples nor Fortran": [
-        "test_two_jacobi_jobs",
         "test_the_hot_line_of_the_cpu_jacobi",
         "test_fortran_procedures_have_their_names",
         "test_fortran_has_its_callers",

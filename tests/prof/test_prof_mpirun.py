@@ -54,21 +54,17 @@ def test_while_hung_and_after_sigterm():
     assert_every_rank_is_reported()
 
 
-def shell(line, status=0):
-    return run("sh", "-c", line, env=manual.SHELL_SETTINGS, status=status).stdout
-
-
 def test_the_manuals_recipe_for_a_killed_job():
     start, report = manual.inline_commands("troubleshooting.md", "My job hangs")
     command = f"exec {shlex.quote(tool('mpirun'))} -n 3 {start} -- prof_ranks hang"
     with started("sh", "-c", command, env=manual.SHELL_SETTINGS) as launcher:
         try:
-            reports = [shell(report)]
+            reports = [manual.shell(report)]
         finally:
             launcher.terminate()
         while launcher.poll() is None:
-            reports.append(shell(report))
-    reports.append(shell(report))
+            reports.append(manual.shell(report))
+    reports.append(manual.shell(report))
     for text in reports:
         assert "2 ranks in step > halo_wait for" in text and "rank 1 in checkpoint for" in text
         assert "Warning" not in text
@@ -79,13 +75,3 @@ def test_the_launcher_may_run_under_x3d2_prof():
     summary = prof("run", "-o", "p.json", "--", *launch, env=MPI_SETTINGS).stderr
     assert cells(summary, "work")[0] == "3" and "rank 1" in cells(summary, "work")
     assert [counts(rank)["work"] for rank in load("p.json")["ranks"]] == [5, 5, 5]
-
-
-def test_two_jacobi_jobs_are_merged_compared_and_gated_by_the_manuals_commands():
-    program("jacobi")
-    *preparations, gate = manual.commands("prof-diff.md", "Comparing two jobs")
-    for line in preparations:
-        shell(line)
-    text = shell(gate, status=1)
-    assert text.count("(2 ranks, ") == 2 and "\n  main_loop: " in text.split("Slower by")[1]
-    assert "No range is slower" in shell(gate.replace("large", "small"))
