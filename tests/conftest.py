@@ -12,6 +12,11 @@ for variable in ("X3D2_NVTX", "X3D2_NVTX_FILTER", "X3D2_NVTX_CAPTURE", "NVTX_INJ
     os.environ.pop(variable, None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def ccache_ignores_the_runs_own_folder(tmp_path_factory):
+    os.environ["CCACHE_BASEDIR"] = str(tmp_path_factory.getbasetemp())
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "native: needs what an emulator does not provide")
 
