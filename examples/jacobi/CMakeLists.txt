@@ -21,6 +21,8 @@ target_compile_definitions(jacobi PRIVATE
 target_compile_options(jacobi PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 # The CPU kernels' lines, for `x3d2-prof run --sample`, in a release build too.
 set_property(SOURCE cpu/backend.cpp cpu/blocked.cpp cpu/rows.cpp APPEND PROPERTY COMPILE_OPTIONS -g)
+# CLI11 is slow to compile, and runs once.
+set_property(SOURCE options.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 
 if(X3D2_NVTX_HAS_CUDA)
   target_sources(jacobi PRIVATE cuda/backend.cpp cuda/sweep.cu cuda/blocked.cu)

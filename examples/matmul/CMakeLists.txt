@@ -10,3 +10,5 @@ x3d2_nvtx_enable_source_view(matmul_kernels)
 
 add_executable(matmul main.cpp options.cpp experiment.cpp)
 target_link_libraries(matmul PRIVATE matmul_kernels)
+# CLI11 is slow to compile, and runs once.
+set_property(SOURCE options.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

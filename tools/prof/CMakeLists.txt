@@ -145,8 +145,6 @@ else()
   target_sources(x3d2_prof_core PRIVATE nsight/without_sqlite.cpp)
 endif()
 
-add_subdirectory(formats/html)
-
 add_executable(x3d2-prof
   command/diff.cpp
   command/inputs.cpp
@@ -176,6 +174,7 @@ set_property(SOURCE command/main.cpp PROPERTY COMPILE_DEFINITIONS
 # Each folder is one translation unit, since the compiler and the linter spend most of their time on
 # the standard headers. So no two files of a folder may use one private name.
 option(X3D2_PROF_UNITY_BUILD "Quicker for a first build of x3d2-prof, and slower after an edit" ON)
+add_subdirectory(formats/html)
 foreach(target IN ITEMS x3d2_prof_charging x3d2_prof_model x3d2_prof_core x3d2-prof)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${X3D2_PROF_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>) # -O3 compiles a third slower.
@@ -187,6 +186,7 @@ foreach(target IN ITEMS x3d2_prof_charging x3d2_prof_model x3d2_prof_core x3d2-p
     set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${folder})
   endforeach()
 endforeach()
+target_compile_options(x3d2-prof PRIVATE $<$<CONFIG:Release>:-O1>) # It only calls the libraries.
 
 if(X3D2_NVTX_INSTALL)
   install(TARGETS x3d2-prof x3d2-prof-recorder

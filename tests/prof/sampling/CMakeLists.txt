@@ -6,6 +6,8 @@ add_executable(prof_sampling_tests
 target_include_directories(prof_sampling_tests PRIVATE "${x3d2_nvtx_BINDINGS_DIR}")
 target_link_libraries(prof_sampling_tests PRIVATE x3d2_prof_core x3d2::nvtx3 GTest::gmock_main)
 target_compile_options(prof_sampling_tests PRIVATE -O0)
+set_target_properties(prof_sampling_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_property(SOURCE model_test.cpp names_test.cpp store_test.cpp PROPERTY UNITY_GROUP tests)
 add_test(NAME sampling.unit COMMAND prof_sampling_tests)
 set_tests_properties(sampling.unit PROPERTIES LABELS sampling)
 

@@ -18,3 +18,6 @@ add_library(x3d2_prof_html STATIC
   stack_data.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
 target_link_libraries(x3d2_prof_html PUBLIC x3d2_prof_core)
+set_target_properties(x3d2_prof_html PROPERTIES UNITY_BUILD ${X3D2_PROF_UNITY_BUILD})
+target_compile_options(x3d2_prof_html PRIVATE $<$<CONFIG:Release>:-O2>)
+set_property(SOURCE "${CMAKE_CURRENT_BINARY_DIR}/page.cpp" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

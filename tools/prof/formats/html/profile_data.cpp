@@ -15,7 +15,7 @@ namespace x3d2::prof {
 namespace html {
 namespace {
 
-constexpr std::size_t most_functions = 20;
+constexpr std::size_t functions_listed = 20;
 constexpr std::size_t most_kernels_in_range = 8;
 constexpr std::size_t most_categories_in_range = 8;
 
@@ -193,7 +193,7 @@ std::string to_html(profile const& measured, report_prose const& prose) {
     html::write_paths(out, measured, sampled);
     html::write_names(out, measured, sampled);
     html::write_others(out, measured.tree);
-    html::write_hot_code(out, "hot", sampled.in_all_ranges(), html::most_functions);
+    html::write_hot_code(out, "hot", sampled.in_all_ranges(), html::functions_listed);
     html::write_stacks(out, measured.samples);
   });
 }
