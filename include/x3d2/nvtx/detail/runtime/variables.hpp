@@ -82,20 +82,27 @@ X3D2_NVTX_DETAIL_COLD bool apply_filter(std::string_view name,
   return verdict.passes;
 }
 
+/// A module of release 1.0 notes no matches, but leaves its names in the table.
+inline void apply_filter_to_stored_names() noexcept {
+  auto const* const slots = process().names.slots.load();
+  for (std::size_t at = 0; slots != nullptr && at < 2 * name_limits().count; ++at) {
+    if (name_entry const* const name = slots[at])
+      apply_filter(text_of(name), text_of(name->domain));
+  }
+}
+
 /// At exit. Without a tool no name was looked at, so there is nothing to say.
 X3D2_NVTX_DETAIL_RARE void report_unmatched_filter_entries() noexcept {
   std::string_view filter = view_of(process().filter);
   process_extension const* const lists = filter.empty() ? nullptr : extension();
   if (lists == nullptr) return;
-  // A module of release 1.0 notes no matches, but leaves its names here.
-  if (auto const* const slots = process().names.slots.load()) {
-    for (std::size_t at = 0; at < 2 * name_limits().count; ++at) {
-      if (name_entry const* const name = slots[at])
-        apply_filter(text_of(name), text_of(name->domain));
-    }
-  }
+  bool read_table = false;  // It is large, and a plugin comes here each time that it is unloaded.
   std::uint64_t bit = 1;
   for (auto entry = take_entry(filter); !entry.empty(); entry = take_entry(filter)) {
+    if ((lists->matched_filter_entries & bit) == 0 && !read_table) {
+      apply_filter_to_stored_names();
+      read_table = true;
+    }
     if ((lists->matched_filter_entries & bit) == 0) {
       bool const may_be_several =
           matches("*;*", entry, wildcards::on) || matches("* *", entry, wildcards::on);
