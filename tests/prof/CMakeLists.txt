@@ -62,6 +62,7 @@ foreach(topic IN ITEMS summary survival limits bad_input trace diff stored libra
   x3d2_nvtx_add_pytest(test_prof_${topic}.py)
 endforeach()
 x3d2_nvtx_add_pytest(test_prof_course.py TIMED)
+x3d2_nvtx_add_pytest(test_prof_build.py ENVIRONMENT "CMAKE=${CMAKE_COMMAND}")
 x3d2_nvtx_add_pytest(test_prof_layout.py)
 x3d2_nvtx_add_pytest(test_prof_guest.py)
 x3d2_nvtx_add_pytest(test_prof_clients.py)

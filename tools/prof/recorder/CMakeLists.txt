@@ -38,6 +38,10 @@ target_link_libraries(x3d2-prof-recorder PRIVATE x3d2_prof_recording rt)
 set_target_properties(x3d2_prof_recording x3d2-prof-recorder PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+# The hot paths are flattened. GCC would spend many minutes on that if it saw into the other files.
+set_target_properties(x3d2_prof_recording x3d2-prof-recorder PROPERTIES UNITY_BUILD OFF)
+target_compile_options(x3d2_prof_recording PRIVATE -fno-lto)
+
 # The recorder is a guest in any program. It shows only its entry points, stays once loaded, and
 # brings its own C++ library, since the program's may be older.
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
