@@ -1,1 +1,2 @@
-x3d2_nvtx_add_pytest(test_programs.py ENVIRONMENT "CMAKE=${CMAKE_COMMAND}")
+x3d2_nvtx_add_pytest(test_programs.py ENVIRONMENT "CMAKE=${CMAKE_COMMAND}"
+                     "CMAKE_GENERATOR=${CMAKE_GENERATOR}")

@@ -22,7 +22,7 @@ BUILDS = {
     "on": ["-DX3D2_NVTX=ON"],
     "off": ["-DX3D2_NVTX=OFF"],
     # The one thing that a file needs to change: this form does not include <string_view> for it.
-    "compiled": ["-DCXX_LIBRARY=x3d2::nvtx_compiled", "-DCMAKE_CXX_FLAGS=-include string_view"],
+    "compiled": ["-DCXX_LIBRARY=x3d2::nvtx_compiled", "-DCXX_OPTIONS=-include;string_view"],
 }
 
 
