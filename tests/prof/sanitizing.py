@@ -18,6 +18,9 @@ LEFT_OUT = {
         "test_a_program_keeps_its_alternate_stack",
         "test_a_stack_with_no_room_for_a_signal_is_sampled[small_fiber",
     ],
+    "GCC 12's allocator for them may be locked for ever in the child of a threaded program": [
+        "test_forks_among_busy_threads_do_not_hang",
+    ],
     "Their own code is sampled, and their qsort compares each pair once more": [
         "test_without_debug_information_there_are_functions",
         "test_threads_shorter_than_the_period",
