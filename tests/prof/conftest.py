@@ -22,3 +22,9 @@ def scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
     # So that only the tests of the layout depend on it.
     monkeypatch.setenv("COLUMNS", "1000")
     monkeypatch.setenv("LINES", "300")
+
+
+@pytest.fixture
+def short_socket_paths(monkeypatch):
+    """Open MPI's sockets need a shorter path than the test's own TMPDIR."""
+    monkeypatch.delenv("TMPDIR")

@@ -44,6 +44,5 @@ def mpis(tmp_path_factory):
 
 
 @pytest.fixture(params=["openmpi", "mpich"])
-def mpi(request, mpis, monkeypatch):
-    monkeypatch.delenv("TMPDIR")  # Open MPI's sockets need a short path.
+def mpi(request, mpis, short_socket_paths):
     return mpis[request.param]

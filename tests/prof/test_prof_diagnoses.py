@@ -13,9 +13,7 @@ BY_NAME = {case.name: case for case in CASES}
 
 
 @pytest.fixture
-def diagnose(monkeypatch):
-    monkeypatch.delenv("TMPDIR")  # Open MPI's sockets need a short path.
-
+def diagnose(short_socket_paths):
     def findings_of(case):
         if case.ranks:
             tool("mpirun")

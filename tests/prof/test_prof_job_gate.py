@@ -4,8 +4,7 @@ import manual
 from harness import program
 
 
-def test_two_jacobi_jobs_are_merged_compared_and_gated_by_the_manuals_commands(monkeypatch):
-    monkeypatch.delenv("TMPDIR")  # Open MPI needs short paths for its sockets.
+def test_two_jacobi_jobs_are_merged_compared_and_gated_by_the_manuals_commands(short_socket_paths):
     program("jacobi")
     *preparations, gate = manual.commands("prof-diff.md", "Comparing two jobs")
     for line in preparations:

@@ -111,8 +111,7 @@ def test_the_summary_has_the_mean_message_and_the_rate(mpis):
     assert list(drawn["MPI_Allreduce"].values()) == [408] and not drawn["MPI_Wait"]
 
 
-def test_the_bytes_are_those_of_nsight_systems(mpis, monkeypatch):
-    monkeypatch.delenv("TMPDIR")
+def test_the_bytes_are_those_of_nsight_systems(mpis, short_socket_paths):
     mpi = mpis["openmpi"]
     command = [mpi.build("messages.cpp"), "point_to_point", "collectives"]
     under_nsys = nsys_command("r%q{OMPI_COMM_WORLD_RANK}", "mpi")

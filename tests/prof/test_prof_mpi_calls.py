@@ -75,8 +75,7 @@ def test_the_table_agrees_with_the_header(mpi):
         assert int(in_fortran) == len(parameters) - argc_and_argv + 1 + strings, name
 
 
-def test_two_mpis_outside_the_global_scope(mpis, monkeypatch):
-    monkeypatch.delenv("TMPDIR")
+def test_two_mpis_outside_the_global_scope(mpis, short_socket_paths):
     Path("serial.c").write_text("int MPI_Init(void* argc, void* argv) { return 42; }")
     Path("user.c").write_text(
         "int MPI_Init(void*, void*); int count_ranks(void) { return MPI_Init(0, 0) + 1; }"
@@ -153,8 +152,7 @@ def test_a_communicator_from_a_group_is_timed(mpis):
     assert counts(profile) == in_mpi(Init=1, Comm_create_from_group=1, Finalize=1)
 
 
-def test_spawned_workers_are_in_no_rank_and_are_mentioned(mpis, monkeypatch):
-    monkeypatch.delenv("TMPDIR")
+def test_spawned_workers_are_in_no_rank_and_are_mentioned(mpis, monkeypatch, short_socket_paths):
     # Open MPI shares no memory between jobs. Debian's MPICH cannot spawn.
     monkeypatch.setitem(MPI_SETTINGS, "OMPI_MCA_btl", "self,vader,tcp")
     monkeypatch.setitem(MPI_SETTINGS, "OMPI_MCA_btl_tcp_if_include", "lo")

@@ -10,10 +10,7 @@ from profiling import cells, counts, load, prof, reported, started, wait_until
 
 FILES = [f"p.{rank}.json" for rank in range(3)]
 
-
-@pytest.fixture(autouse=True)
-def short_socket_paths(monkeypatch):
-    monkeypatch.delenv("TMPDIR")
+pytestmark = pytest.mark.usefixtures("short_socket_paths")
 
 
 def job(ending):

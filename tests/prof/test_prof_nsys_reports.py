@@ -103,8 +103,7 @@ def test_a_report_that_is_cut_short_gets_one_line():
 
 
 @pytest.fixture
-def open_mpi(mpis, monkeypatch):
-    monkeypatch.delenv("TMPDIR")  # Open MPI's sockets need a short path.
+def open_mpi(mpis, short_socket_paths):
     return mpis["openmpi"]
 
 
