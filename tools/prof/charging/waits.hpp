@@ -1,7 +1,7 @@
 // How long a call waited for the GPU, from the times alone.
 //
 // A call waited only if work ended while it lasted, and only for as long as the GPU had that work.
-// What the same function usually takes when nothing holds it up is not waiting.
+// What the same function has lately taken at its quickest is not waiting.
 #pragma once
 
 #include <functional>
