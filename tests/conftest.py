@@ -1,6 +1,8 @@
-"""Keeps the caller's settings out of the tests, and lets CTest see a skip."""
+"""Sets the environment of the tests, apart from the caller's, and lets CTest see a skip."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,10 @@ CTEST_SKIP_CODE = 77
 
 for variable in ("X3D2_NVTX", "X3D2_NVTX_FILTER", "X3D2_NVTX_CAPTURE", "NVTX_INJECTION64_PATH"):
     os.environ.pop(variable, None)
+
+if nsys := shutil.which("nsys"):
+    os.environ.setdefault("X3D2_NVTX_REAL_NSYS", nsys)
+    os.environ["PATH"] = f"{Path(__file__).parent / 'support'}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,6 +8,7 @@ add_executable(file_reads file_reads.cpp)
 target_link_libraries(file_reads PRIVATE x3d2::nvtx_compiled)
 
 x3d2_nvtx_add_pytest(test_nsys.py LABELS nsys)
+x3d2_nvtx_add_pytest(test_nsys_restart.py)
 x3d2_nvtx_add_pytest(test_fields.py LABELS nsys)
 if(TARGET jacobi_fortran)
   x3d2_nvtx_add_pytest(test_nsys_fortran.py LABELS nsys)
